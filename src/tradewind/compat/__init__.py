@@ -1,0 +1,1 @@
+"""Airflow's names, and the way from them to ours."""

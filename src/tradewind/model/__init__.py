@@ -1,0 +1,1 @@
+"""Plain data that crosses a boundary. Imports nothing else of ours."""

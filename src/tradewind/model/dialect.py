@@ -1,0 +1,58 @@
+"""Where Airflow 2 and Airflow 3 give the same DAG text different meanings."""
+
+from datetime import timedelta
+
+from msgspec import Struct
+
+from tradewind.model.states import RunType
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    major: int
+    default_schedule: timedelta | None
+    catchup: bool
+    data_intervals: bool
+    """A cron or timedelta run covers the period that has just ended, and is dated at its start."""
+    runs_always_dated: bool
+    """Manual and asset runs get a logical date, and run ids carry that date, not the time due."""
+    task_limit_per_run: bool
+    """`max_active_tasks` counts each run's tasks, not the whole DAG's."""
+    xcom_pull_searches_run: bool
+    """`xcom_pull` without task ids reads any task's value, and leaves out values that are missing."""
+    legacy_context: bool
+    """The context has `execution_date` and its relatives."""
+    ignore_first_depends_on_past: bool
+    batch_asset_events: bool
+    asset_run_type: RunType
+    operator_run_type: RunType
+
+
+AIRFLOW_2 = Dialect(
+    major=2,
+    default_schedule=timedelta(days=1),
+    catchup=True,
+    data_intervals=True,
+    runs_always_dated=True,
+    task_limit_per_run=False,
+    xcom_pull_searches_run=True,
+    legacy_context=True,
+    ignore_first_depends_on_past=True,
+    batch_asset_events=True,
+    asset_run_type=RunType.DATASET_TRIGGERED,
+    operator_run_type=RunType.MANUAL,
+)
+AIRFLOW_3 = Dialect(
+    major=3,
+    default_schedule=None,
+    catchup=False,
+    data_intervals=False,
+    runs_always_dated=False,
+    task_limit_per_run=True,
+    xcom_pull_searches_run=False,
+    legacy_context=False,
+    ignore_first_depends_on_past=False,
+    batch_asset_events=False,
+    asset_run_type=RunType.ASSET_TRIGGERED,
+    operator_run_type=RunType.OPERATOR_TRIGGERED,
+)
+DIALECTS = {2: AIRFLOW_2, 3: AIRFLOW_3}

@@ -1,0 +1,96 @@
+"""What an engine and a runner say to each other."""
+
+from msgspec import Struct
+
+from tradewind.model.assets import TriggerSpec
+from tradewind.model.jobs import AnyJob, Rendered, Result
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.states import TaskState
+
+
+class Message(Struct, frozen=True, tag=True):
+    pass
+
+
+class Kill(Message, frozen=True):
+    """Ask a job's process to stop, and insist after `grace` seconds. The job then ends as usual."""
+
+    job: str
+    reason: str
+    grace: float
+
+
+class Acknowledge(Message, frozen=True):
+    """These jobs' results are committed; the runner may forget them."""
+
+    jobs: list[str]
+
+
+class Answer(Message, frozen=True):
+    job: str
+    body: bytes = b""
+    error: tuple[str, str] | None = None
+    """A class name from `model.errors`, and the message."""
+
+
+class Watch(Message, frozen=True):
+    """Run a trigger: for a deferred task until it fires, for an asset until told to stop."""
+
+    id: str
+    trigger: TriggerSpec
+    run: RunRecord | None = None
+    task: TaskRecord | None = None
+
+
+class Unwatch(Message, frozen=True):
+    id: str
+    by_user: bool = False
+
+
+class Adopt(Message, frozen=True):
+    """An engine's first word: new processes are to see its environment."""
+
+    environment: dict[str, str]
+    directory: str
+
+
+class Stop(Message, frozen=True):
+    pass
+
+
+class Hello(Message, frozen=True):
+    """A runner's first word."""
+
+    runner: str
+    """Stays the same for as long as no job has been forgotten, even across a clean restart."""
+    hostname: str
+    pid: int
+    jobs: list[str]
+    """Every attempt and call that it runs, or whose result it holds."""
+
+
+class Ask(Message, frozen=True):
+    job: str
+    request: str
+    body: bytes
+
+
+class Progress(Message, frozen=True):
+    job: str
+    rendered: Rendered
+
+
+class Finished(Message, frozen=True):
+    job: str
+    result: Result
+
+
+class Fired(Message, frozen=True):
+    id: str
+    event: str | None = None
+    error: str | None = None
+    ends_as: TaskState | None = None
+
+
+ToRunner = AnyJob | Kill | Acknowledge | Answer | Watch | Unwatch | Adopt | Stop
+FromRunner = Hello | Ask | Progress | Finished | Fired

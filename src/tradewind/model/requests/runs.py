@@ -1,0 +1,82 @@
+"""Requests about DAGs, runs and task instances."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.requests import Request
+from tradewind.model.states import RunState, RunType, TaskState
+
+
+class RunInfo(Struct, frozen=True):
+    run: RunRecord
+    conf: str
+
+
+class DagInfo(Struct, frozen=True):
+    dag_id: str
+    path: str
+    is_paused: bool
+    is_stale: bool
+    task_ids: list[str]
+    groups: dict[str, list[str]]
+    """Each group's tasks, at any depth."""
+
+
+class GetDag(Request[DagInfo | None], frozen=True):
+    dag_id: str
+
+
+class FindRuns(Request[list[RunInfo]], frozen=True):
+    """Oldest first, unless `newest_first`. The date filters are on the logical date, or else `run_after`."""
+
+    dag_ids: tuple[str, ...] | None = None
+    run_ids: tuple[str, ...] | None = None
+    logical_dates: tuple[datetime, ...] | None = None
+    states: tuple[RunState, ...] | None = None
+    run_types: tuple[RunType, ...] | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    before: datetime | None = None
+    newest_first: bool = False
+    limit: int | None = None
+
+
+class FindTasks(Request[list[TaskRecord]], frozen=True):
+    runs: tuple[int, ...]
+    task_ids: tuple[str, ...] | None = None
+    map_index: int | None = None
+    states: tuple[TaskState | None, ...] | None = None
+
+
+class TriggerRun(Request[RunInfo], frozen=True):
+    """Raises Conflict if the run exists, unless `reset` has it cleared or `once` shows it to be ours."""
+
+    dag_id: str
+    run_id: str | None = None
+    logical_date: datetime | None = None
+    run_after: datetime | None = None
+    conf: str = "{}"
+    note: str | None = None
+    reset: bool = False
+    once: bool = False
+    """If an earlier try of the asking task has started a run of this DAG, give that run."""
+
+
+class MarkTask(Request[None], frozen=True):
+    run: int
+    task_id: str
+    map_index: int
+    state: TaskState | None
+    """None clears it."""
+
+
+class MarkRun(Request[None], frozen=True):
+    run: int
+    state: RunState
+
+
+class SetPaused(Request[None], frozen=True):
+    dag_id: str
+    paused: bool

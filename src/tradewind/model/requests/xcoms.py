@@ -1,0 +1,56 @@
+"""Requests for XComs. Values are JSON text."""
+
+from msgspec import Struct
+
+from tradewind.model.requests import Request
+
+
+class XComRow(Struct, frozen=True, array_like=True):
+    task_id: str
+    map_index: int
+    value: str
+
+
+class GetXComs(Request[list[XComRow]], frozen=True):
+    """Values in the order of task and index; with `include_prior_dates`, the latest run's first."""
+
+    dag_id: str
+    run_id: str
+    key: str | None
+    task_ids: tuple[str, ...] | None = None
+    map_indexes: tuple[int, ...] | None = None
+    include_prior_dates: bool = False
+    newest_first: bool = False
+    limit: int | None = None
+
+
+class GetXComIndexes(Request[list[int]], frozen=True):
+    """Which instances of a mapped task pushed this key."""
+
+    dag_id: str
+    run_id: str
+    key: str
+    task_id: str
+
+
+class GetXComItem(Request[tuple[int, str | None] | None], frozen=True):
+    """The length of a task's result and one item of it, so that no instance of a map reads it all.
+
+    The result of a mapped task is the list of its instances' results. The reply is None if the stored
+    value is not a plain list or dict.
+    """
+
+    run: int
+    task_id: str
+    is_mapped: bool
+    index: int | None
+
+
+class SetXCom(Request[None], frozen=True):
+    dag_id: str
+    run_id: str
+    task_id: str
+    map_index: int
+    key: str
+    value: str | None
+    """None deletes it."""

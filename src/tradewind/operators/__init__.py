@@ -1,0 +1,1 @@
+"""The standard operators, sensors and triggers."""

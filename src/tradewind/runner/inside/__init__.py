@@ -1,0 +1,1 @@
+"""What runs inside templates and the processes forked from them."""

@@ -1,0 +1,54 @@
+"""What all of a scheduler's DAGs and runs share: the time, the slots, and the decisions so far."""
+
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from tradewind.model.records import Hold, TaskKey
+from tradewind.scheduler.decisions import Command, Decisions, KillAttempt
+from tradewind.scheduler.slots import Claims, Slots
+from tradewind.scheduler.timers import Timers
+
+
+class Occupant(Struct):
+    """An attempt, or a trigger. It keeps its slots until it has ended, even if it is no longer current."""
+
+    task: TaskKey
+    claims: Claims
+    has_process: bool
+
+
+class Board:
+    def __init__(self, parallelism: float) -> None:
+        self.now = datetime.min.replace(tzinfo=UTC)
+        self.decisions = Decisions()
+        self.timers = Timers()
+        self.slots = Slots(parallelism, self.hold)
+        self.occupants: dict[str, Occupant] = {}
+        self.dying: dict[TaskKey, str] = {}
+        """Attempts that were told to stop. Their tasks do not start again until they have."""
+
+    def order(self, command: Command) -> None:
+        self.decisions.commands.append(command)
+
+    def hold(self, run: int, task_id: str, hold: Hold | None) -> None:
+        self.decisions.holds[run, task_id] = hold
+
+    def occupy(self, attempt: str, occupant: Occupant) -> None:
+        self.occupants[attempt] = occupant
+        self.slots.take(occupant.claims)
+        self.slots.running += occupant.has_process
+
+    def vacate(self, attempt: str) -> Occupant | None:
+        if occupant := self.occupants.pop(attempt, None):
+            self.slots.release(occupant.claims)
+            self.slots.running -= occupant.has_process
+            if self.dying.get(occupant.task) == attempt:
+                del self.dying[occupant.task]
+        return occupant
+
+    def kill(self, attempt: str, reason: str) -> None:
+        occupant = self.occupants.get(attempt)
+        if occupant and self.dying.get(occupant.task) != attempt:
+            self.dying[occupant.task] = attempt
+            self.order(KillAttempt(attempt, reason))

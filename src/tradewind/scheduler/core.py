@@ -1,0 +1,207 @@
+"""The scheduler: `handle` takes events, and `decide` gives what follows from them."""
+
+import math
+from datetime import datetime
+from functools import partial
+from itertools import count
+from typing import assert_never
+
+from msgspec import Struct
+
+from tradewind.model.records import DagRecord, RunRecord, TaskRecord
+from tradewind.model.spec import TaskSpec
+from tradewind.model.states import ACTIVE_RUN_STATES, PASSED_STATES, RunState
+from tradewind.scheduler import events
+from tradewind.scheduler.board import Board
+from tradewind.scheduler.dag import ActiveDag
+from tradewind.scheduler.decisions import Decisions
+from tradewind.scheduler.run import ActiveRun, dismiss
+
+
+class Settings(Struct, frozen=True):
+    parallelism: int = 32
+    max_map_length: int = 1_000_000
+    use_schedule: bool = True
+
+
+class Current(Struct, frozen=True):
+    dag: DagRecord
+    run: RunRecord
+    spec: TaskSpec
+    task: TaskRecord
+
+
+class Scheduler:
+    def __init__(self, settings: Settings, epoch: str) -> None:
+        """`epoch` starts every attempt's id, and must differ from that of any other scheduler."""
+        self.dags: dict[str, ActiveDag] = {}
+        self.runs: dict[int, ActiveRun] = {}
+        self._settings = settings
+        self._board = Board(settings.parallelism or math.inf)
+        self._attempt_ids = (f"{epoch}-{number}" for number in count(1))
+        self._questions = count()
+        self._dag_of_run: dict[int, ActiveDag] = {}
+        self._stopping = False
+        # Dicts, as sets that keep their order.
+        self._touched_dags: dict[str, None] = {}
+        self._touched_runs: dict[int, None] = {}
+        self._waiting_for_past: dict[str, dict[int, None]] = {}
+        self._past_changed: set[str] = set()
+
+    @property
+    def next_deadline(self) -> datetime | None:
+        """When `decide` has something new to say even if nothing happens."""
+        return self._board.now if self._touched_dags or self._touched_runs else self._board.timers.next_due
+
+    @property
+    def live_attempts(self) -> list[str]:
+        return [attempt for attempt, occupant in self._board.occupants.items() if occupant.has_process]
+
+    def current(self, attempt: str) -> Current | None:
+        """The task that an attempt or a trigger may change, if it still may."""
+        occupant = self._board.occupants.get(attempt)
+        run = self.runs.get(occupant.task.run) if occupant else None
+        if run and (task := run.attempts.get(attempt)):
+            return Current(run.dag, run.record, run.graph.tasks[task.task_id], task)
+        return None
+
+    def handle(self, now: datetime, event: events.Event) -> None:
+        self._board.now = now
+        match event:
+            case events.AttemptStarted(attempt, runner, hostname):
+                if current := self.current(attempt):
+                    self.runs[current.run.id].attempt_started(current.task, runner, hostname)
+            case events.AttemptEnded():
+                self._attempt_ended(event)
+            case events.TriggerEnded(attempt):
+                if current := self.current(attempt):
+                    self.runs[current.run.id].trigger_ended(current.task)
+            case events.RunLoaded(run, tasks):
+                self._replace_run(run.id, run, tasks)
+            case events.RunDeleted(run_id):
+                self._replace_run(run_id, None, [])
+            case events.PastChecked(run_id, task_id, blocking_run_id):
+                if active := self.runs.get(run_id):
+                    active.past_checked(task_id, blocking_run_id)
+                    self._waiting_for_past.setdefault(active.record.dag_id, {})[run_id] = None
+                    self._touch_run(run_id)
+            case events.DagLoaded():
+                self._load_dag(event)
+            case events.DagDeleted(dag_id):
+                for run_id in list(self.dags[dag_id].runs) if dag_id in self.dags else ():
+                    self._replace_run(run_id, None, [])
+                self.dags.pop(dag_id, None)
+            case events.PoolsLoaded(pools):
+                self._board.slots.set_pools(pools)
+            case events.BackfillLoaded(dag_id, limit):
+                if dag := self._touch_dag(dag_id):
+                    dag.backfills[limit.id] = limit
+            case events.RunsPlanned(question, dag_id, plans):
+                if dag := self._touch_dag(dag_id):
+                    dag.runs_planned(question, plans)
+            case events.AssetsChecked(dag_id, ready):
+                if dag := self._touch_dag(dag_id):
+                    dag.assets_ready = ready
+            case events.Stopping():
+                self._stopping, self._board.slots.parallelism = True, 0
+            case _:
+                assert_never(event)
+
+    def decide(self, now: datetime) -> Decisions:
+        board = self._board
+        board.now = now
+        # Results first: a run whose last task has just ended has not timed out.
+        self._advance_runs()
+        board.timers.fire(now)
+        self._advance_runs()
+        touched, self._touched_dags = self._touched_dags, {}
+        for dag_id in touched:
+            if dag_id in self.dags and not self._stopping:
+                self.dags[dag_id].advance(self._settings.use_schedule)
+        self._recheck_past()
+        for task, claims in board.slots.grant():
+            self.runs[task.run].start(task, next(self._attempt_ids), claims)
+        decisions, board.decisions = board.decisions, Decisions()
+        return decisions
+
+    def _touch_dag(self, dag_id: str) -> ActiveDag | None:
+        self._touched_dags[dag_id] = None
+        return self.dags.get(dag_id)
+
+    def _touch_run(self, run_id: int) -> None:
+        self._touched_runs[run_id] = None
+
+    def _advance_runs(self) -> None:
+        touched, self._touched_runs = self._touched_runs, {}
+        for run_id in touched:
+            if run := self.runs.get(run_id):
+                run.advance()
+                if run.record.state is not RunState.RUNNING:
+                    self._past_changed.add(run.record.dag_id)
+                    self._forget_run(run_id)
+
+    def _attempt_ended(self, event: events.AttemptEnded) -> None:
+        current = self.current(event.attempt)
+        occupant = self._board.vacate(event.attempt)
+        if occupant is None or (run := self.runs.get(occupant.task.run)) is None:
+            return
+        if current:
+            run.attempt_ended(current.task, event.outcome)
+        elif occupant.task.task_id in run.graph.tasks:
+            run.instances.reconsider(occupant.task.task_id, occupant.task.map_index)
+        self._touch_run(run.record.id)
+
+    def _load_dag(self, event: events.DagLoaded) -> None:
+        dag_id = event.dag.spec.dag_id
+        if dag_id not in self.dags:
+            self.dags[dag_id] = ActiveDag(self._board, self._questions, partial(self._touch_dag, dag_id))
+        self.dags[dag_id].load(event.dag, event.last_scheduled)
+        self._touch_dag(dag_id)
+
+    def _forget_run(self, run_id: int) -> ActiveRun | None:
+        if dag := self._dag_of_run.pop(run_id, None):
+            dag.discard(run_id)
+            self._waiting_for_past.get(dag.record.spec.dag_id, {}).pop(run_id, None)
+        if run := self.runs.pop(run_id, None):
+            run.close()
+        return run
+
+    def _replace_run(self, run_id: int, record: RunRecord | None, tasks: list[TaskRecord]) -> None:
+        before = self._forget_run(run_id)
+        dag = self.dags.get(record.dag_id) if record else None
+        if record and dag and record.state in ACTIVE_RUN_STATES:
+            self._dag_of_run[run_id] = dag
+            dag.add(record)
+            if record.state is RunState.RUNNING:
+                self._open_run(dag, record, tasks)
+        after = self.runs.get(run_id)
+        for attempt in before.attempts if before else ():
+            if after is None or attempt not in after.attempts:
+                dismiss(self._board, attempt, "its state was changed from outside")
+        if changed := record or (before and before.record):
+            self._past_changed.add(changed.dag_id)
+
+    def _open_run(self, dag: ActiveDag, record: RunRecord, tasks: list[TaskRecord]) -> None:
+        if record.version_id != dag.record.version_id:
+            record.version_id = dag.record.version_id
+            self._board.decisions.runs[record.id] = record
+        touch = partial(self._touch_run, record.id)
+        run = ActiveRun(self._board, dag.record, dag.graph, record, self._settings.max_map_length, touch)
+        self.runs[record.id] = run
+        run.load(tasks)
+        touch()
+
+    def _recheck_past(self) -> None:
+        """Ask again for the tasks that wait on an earlier run, in DAGs where something has passed."""
+        changed, self._past_changed = self._past_changed, set()
+        if not self._waiting_for_past:
+            return
+        for task in self._board.decisions.tasks.values():
+            if task and task.state in PASSED_STATES and task.run in self._dag_of_run:
+                changed.add(self._dag_of_run[task.run].record.spec.dag_id)
+        for dag_id in sorted(changed):
+            for run_id in self._waiting_for_past.pop(dag_id, ()):
+                run = self.runs[run_id]
+                for task_id, met in run.past_met.items():
+                    if not met:
+                        run.check_past(task_id)

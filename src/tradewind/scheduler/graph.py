@@ -1,0 +1,56 @@
+"""What follows from a DAG's structure, worked out once for all its runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tradewind.model.spec import CombinedLength, DagSpec, Length, OutputLength, TaskSpec
+
+
+def inputs_of(length: Length | None) -> Iterator[str]:
+    """The tasks whose results a map is over."""
+    if isinstance(length, OutputLength):
+        yield length.task_id
+    elif isinstance(length, CombinedLength):
+        for part in length.parts:
+            yield from inputs_of(part)
+
+
+class Graph:
+    def __init__(self, dag: DagSpec) -> None:
+        self.tasks = {task.task_id: task for task in dag.tasks}
+        self.rank = {task_id: rank for rank, task_id in enumerate(self.tasks)}
+        self.downstream: dict[str, list[str]] = {task_id: [] for task_id in self.tasks}
+        self.dependents: dict[str, set[str]] = defaultdict(set)
+        """Tasks that wait for this one without an edge: for its length, or because it is their setup."""
+        self.aligned_upstream: dict[str, list[str]] = defaultdict(list)
+        for task in dag.tasks:
+            for upstream in task.upstream:
+                self.downstream[upstream].append(task.task_id)
+                if self.aligned(upstream, task.task_id):
+                    self.aligned_upstream[task.task_id].append(upstream)
+            for other in (*task.indirect_setups, *inputs_of(task.length)):
+                self.dependents[other].add(task.task_id)
+
+    def aligned(self, one: str, other: str) -> bool:
+        """Whether each instance of the one concerns only the other's instance of the same index."""
+        group = self.tasks[one].mapped_group
+        return group is not None and group == self.tasks[other].mapped_group
+
+    def decides_run(self, task: TaskSpec) -> bool:
+        """Whether it is a leaf, once the teardowns that may fail unnoticed are left out."""
+        below = (self.tasks[task_id] for task_id in self.downstream[task.task_id])
+        return not _is_ignored(task) and all(map(_is_ignored, below))
+
+    def relatives(self, task_ids: set[str], *, upstream: bool) -> set[str]:
+        found: set[str] = set()
+        pending = list(task_ids)
+        while pending:
+            task_id = pending.pop()
+            new = set(self.tasks[task_id].upstream if upstream else self.downstream[task_id]) - found
+            found |= new
+            pending += new
+        return found
+
+
+def _is_ignored(task: TaskSpec) -> bool:
+    return task.is_teardown and not task.on_failure_fail_dagrun

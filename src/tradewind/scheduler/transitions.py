@@ -1,0 +1,31 @@
+"""Every state change that the scheduler may make. Clearing and marking are people's, and start afresh."""
+
+from tradewind.model.records import TaskRecord
+from tradewind.model.states import TaskState as S
+
+# A run's time-out, fail-fast or a task's removal from its DAG can cut any unfinished task short.
+_CUT_SHORT = {S.SKIPPED, S.FAILED, S.REMOVED}
+_WAITS = {S.UP_FOR_RETRY, S.UP_FOR_RESCHEDULE, S.DEFERRED, S.AWAITING_INPUT}
+
+TRANSITIONS: dict[S | None, set[S | None]] = {
+    None: {S.SCHEDULED, S.SUCCESS, S.UPSTREAM_FAILED, *_CUT_SHORT},
+    S.SCHEDULED: {S.QUEUED, *_CUT_SHORT},
+    S.QUEUED: {S.RUNNING, S.UP_FOR_RETRY, *_CUT_SHORT},
+    S.RUNNING: {S.SUCCESS, *_WAITS, *_CUT_SHORT},
+    S.RESTARTING: {None, *_CUT_SHORT},
+    **{wait: {S.SCHEDULED, *_CUT_SHORT} for wait in _WAITS},
+    S.REMOVED: {None},
+    S.SUCCESS: set(),
+    S.FAILED: set(),
+    S.SKIPPED: set(),
+    S.UPSTREAM_FAILED: set(),
+}
+
+
+class IllegalTransition(Exception):
+    pass
+
+
+def check(task: TaskRecord, state: S | None) -> None:
+    if state not in TRANSITIONS[task.state]:
+        raise IllegalTransition(f"{task.key} cannot go from {task.state} to {state}")

@@ -1,0 +1,1 @@
+"""TaskFlow: functions that become tasks, groups and DAGs."""

@@ -1,0 +1,1 @@
+"""Encryption at rest, and keeping secrets out of what people read."""

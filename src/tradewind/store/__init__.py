@@ -1,0 +1,1 @@
+"""All SQL, as named operations that take a connection."""

@@ -1,0 +1,31 @@
+"""How an action tells the engine what to load again. Posted in the action's own transaction."""
+
+from collections import defaultdict
+from typing import Literal
+
+from sqlalchemy import Connection, delete, select
+
+from tradewind.store.tables import inbox
+
+Kind = Literal["run", "dag", "pools", "backfill", "assets", "variable", "file", "reparse"]
+POSTED = "inbox_posted"
+_ENTRIES = select(inbox.c.kind, inbox.c.subject).order_by(inbox.c.id)
+
+
+def post(db: Connection, kind: Kind, *subjects: object) -> None:
+    db.execute(inbox.insert(), [{"kind": kind, "subject": str(subject)} for subject in subjects or ("",)])
+    db.info[POSTED] = True
+
+
+def is_empty(db: Connection) -> bool:
+    return db.execute(_ENTRIES.limit(1)).first() is None
+
+
+def drain(db: Connection) -> dict[Kind, list[str]]:
+    """Under the write lock, so that nothing arrives between reading and deleting."""
+    subjects: dict[Kind, dict[str, None]] = defaultdict(dict)
+    for kind, subject in db.execute(_ENTRIES):
+        subjects[kind][subject] = None
+    if subjects:
+        db.execute(delete(inbox))
+    return {kind: list(each) for kind, each in subjects.items()}

@@ -1,0 +1,384 @@
+"""The tables of DAGs, runs and tasks, and of the engine's own bookkeeping."""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+from tradewind.model.files import FileRecord, ImportFailure
+from tradewind.model.jobs import Callback, Rendered
+from tradewind.model.records import Failure, Hold, RunPlan
+from tradewind.model.spec import DagSpec, TimetableSpec
+from tradewind.model.states import RunState, RunType, TaskState
+from tradewind.store.columns import Id, Json, UtcTime, Word, metadata
+
+
+def _owner(name: str, target: str, **options: Any) -> Column[Any]:
+    """A column that names the row with which this one is deleted."""
+    kind = Text if name == "dag_id" else Id
+    return Column(name, kind, ForeignKey(target, ondelete="CASCADE"), nullable=False, **options)
+
+
+def _task_key() -> list[Column[Any]]:
+    return [
+        _owner("run", "dag_run.id", primary_key=True),
+        Column("task_id", Text, primary_key=True),
+        Column("map_index", Integer, primary_key=True),
+    ]
+
+
+dag_file = Table(
+    "dag_file",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("path", Text, nullable=False, unique=True),
+    Column("record", Json(FileRecord), nullable=False),
+    Column("failure", Json(ImportFailure)),
+    Column("parsed_at", UtcTime, nullable=False),
+)
+dag_source = Table(
+    "dag_source",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("source", Text, nullable=False),
+)
+dag = Table(
+    "dag",
+    metadata,
+    Column("dag_id", Text, primary_key=True),
+    Column("path", Text, nullable=False, index=True),
+    Column("version_id", Id, nullable=False),
+    # The version's spec, with today's value of whatever moves from parse to parse.
+    Column("spec", Json(DagSpec), nullable=False),
+    Column("is_paused", Boolean, nullable=False),
+    Column("is_draining", Boolean, nullable=False, default=False),
+    Column("is_stale", Boolean, nullable=False, default=False),
+    Column("has_import_error", Boolean, nullable=False, default=False),
+    Column("calendar_dialect", Integer),
+    # Kept here, so that deleting old runs never makes their ticks due again.
+    Column("last_scheduled", Json(RunPlan)),
+    Column("next_run_after", UtcTime),
+    Column("next_interval_start", UtcTime),
+    Column("next_interval_end", UtcTime),
+    # Copies from the spec, so that lists need not decode it.
+    Column("dialect", Integer, nullable=False),
+    Column("display_name", Text, nullable=False),
+    Column("description", Text),
+    Column("timetable", Json(TimetableSpec), nullable=False),
+    Column("owners", Json(list[str]), nullable=False),
+    Column("tags", Json(list[str]), nullable=False),
+    Column("task_ids", Text, nullable=False),
+    Column("access_control", Json(dict[str, dict[str, list[str]]])),
+)
+dag_tag = Table(
+    "dag_tag",
+    metadata,
+    _owner("dag_id", "dag.dag_id", primary_key=True),
+    Column("tag", Text, primary_key=True, index=True),
+)
+dag_version = Table(
+    "dag_version",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("dag_id", "dag.dag_id"),
+    Column("number", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("source_digest", Text, nullable=False),
+    Column("spec", Json(DagSpec), nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    UniqueConstraint("dag_id", "number"),
+)
+backfill = Table(
+    "backfill",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("dag_id", "dag.dag_id", index=True),
+    Column("from_date", UtcTime, nullable=False),
+    Column("to_date", UtcTime, nullable=False),
+    Column("conf", Text, nullable=False),
+    Column("reprocess", Text, nullable=False),
+    Column("max_active_runs", Integer, nullable=False),
+    Column("run_backwards", Boolean, nullable=False),
+    Column("is_paused", Boolean, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("completed_at", UtcTime),
+    sqlite_autoincrement=True,
+)
+dag_run = Table(
+    "dag_run",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("dag_id", "dag.dag_id"),
+    Column("run_id", Text, nullable=False),
+    Column("run_type", Word(RunType), nullable=False),
+    Column("state", Word(RunState), nullable=False),
+    Column("version_id", Id, nullable=False),
+    Column("logical_date", UtcTime),
+    Column("interval_start", UtcTime),
+    Column("interval_end", UtcTime),
+    Column("run_after", UtcTime, nullable=False),
+    Column("queued_at", UtcTime, nullable=False),
+    Column("started_at", UtcTime),
+    Column("ended_at", UtcTime),
+    Column("marked_state", Word(RunState)),
+    Column("backfill_id", Id, index=True),
+    Column("partition_key", Text),
+    Column("clear_number", Integer, nullable=False),
+    Column("is_test", Boolean, nullable=False),
+    # The logical date, or else run_after: what runs are ordered by.
+    Column("sort_date", UtcTime, nullable=False),
+    Column("triggered_by", Text),
+    Column("note", Text),
+    Column("conf", Text, nullable=False),
+    UniqueConstraint("dag_id", "run_id"),
+    Index(
+        "uq_dag_run_date",
+        "dag_id",
+        "logical_date",
+        unique=True,
+        sqlite_where=text("is_test = 0"),
+        postgresql_where=text("NOT is_test"),
+    ),
+    Index(None, "dag_id", "sort_date"),
+    Index(None, "state", "ended_at"),
+    Index(None, "run_after"),
+    # A deleted run's number must not pass to a new run while the engine still knows it.
+    sqlite_autoincrement=True,
+)
+
+
+def _try_columns() -> list[Column[Any]]:
+    return [
+        Column("state", Word(TaskState)),
+        Column("max_tries", Integer, nullable=False),
+        Column("hostname", Text),
+        Column("scheduled_at", UtcTime),
+        Column("queued_at", UtcTime),
+        Column("started_at", UtcTime),
+        Column("ended_at", UtcTime),
+        Column("failure", Json(Failure)),
+    ]
+
+
+task_instance = Table(
+    "task_instance",
+    metadata,
+    *_task_key(),
+    Column("try_number", Integer, nullable=False),
+    *_try_columns(),
+    Column("attempt", Text),
+    Column("runner", Text),
+    Column("first_started_at", UtcTime),
+    Column("wake_at", UtcTime),
+    Column("reschedules", Integer, nullable=False),
+    Column("resumes", Boolean, nullable=False),
+    Column("map_length", Integer),
+    Column("skips", Json(tuple[str, ...])),
+    Index(None, "state", "ended_at"),
+    sqlite_with_rowid=False,
+)
+task_try = Table(
+    "task_try",
+    metadata,
+    *_task_key(),
+    Column("try_number", Integer, primary_key=True),
+    *_try_columns(),
+)
+# What is too big for the scheduler's memory, or none of its business.
+task_detail = Table(
+    "task_detail",
+    metadata,
+    *_task_key(),
+    Column("rendered", Json(Rendered)),
+    # Encrypted: a trigger's arguments may hold secrets.
+    Column("deferral", Text),
+    Column("note", Text),
+)
+task_hold = Table(
+    "task_hold",
+    metadata,
+    _owner("run", "dag_run.id", primary_key=True),
+    Column("task_id", Text, primary_key=True),
+    Column("hold", Json(Hold), nullable=False),
+)
+xcom = Table(
+    "xcom",
+    metadata,
+    *_task_key(),
+    Column("key", Text, primary_key=True),
+    Column("created_at", UtcTime, nullable=False),
+    Column("value", Text, nullable=False),
+)
+pool = Table(
+    "pool",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("slots", Integer, nullable=False),
+    Column("description", Text),
+    Column("include_deferred", Boolean, nullable=False),
+)
+variable = Table(
+    "variable",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("val", Text, nullable=False),
+    Column("description", Text),
+    Column("is_encrypted", Boolean, nullable=False),
+)
+connection = Table(
+    "connection",
+    metadata,
+    Column("conn_id", Text, primary_key=True),
+    Column("conn_type", Text),
+    Column("description", Text),
+    Column("host", Text),
+    Column("login", Text),
+    Column("password", Text),
+    Column("schema", Text),
+    Column("port", Integer),
+    Column("extra", Text),
+    Column("is_encrypted", Boolean, nullable=False),
+    Column("is_extra_encrypted", Boolean, nullable=False),
+)
+
+asset = Table(
+    "asset",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("uri", Text, nullable=False, index=True),
+    Column("group", Text, nullable=False),
+    Column("extra", Json(dict[str, Any]), nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    UniqueConstraint("name", "uri"),
+)
+# How a DAG names an asset or an alias: as a `schedule`, an `inlet` or an `outlet`.
+asset_use = Table(
+    "asset_use",
+    metadata,
+    _owner("dag_id", "dag.dag_id", index=True),
+    Column("role", Text, nullable=False),
+    Column("task_id", Text),
+    Column("name", Text, nullable=False, index=True),
+    Column("uri", Text, nullable=False, index=True),
+    Column("is_alias", Boolean, nullable=False),
+)
+asset_event = Table(
+    "asset_event",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("asset_id", "asset.id"),
+    Column("extra", Json(dict[str, Any]), nullable=False),
+    Column("aliases", Json(list[str]), nullable=False),
+    Column("timestamp", UtcTime, nullable=False),
+    Column("partition_key", Text),
+    Column("source_dag_id", Text),
+    Column("source_run_id", Text),
+    Column("source_task_id", Text),
+    Column("source_map_index", Integer, nullable=False),
+    Column("source_interval_start", UtcTime),
+    Column("source_interval_end", UtcTime),
+    Index(None, "asset_id", "timestamp"),
+)
+asset_alias = Table(
+    "asset_alias",
+    metadata,
+    Column("alias", Text, primary_key=True),
+    _owner("asset_id", "asset.id", primary_key=True),
+)
+# Each event that a DAG's schedule names. It waits until a run takes it.
+asset_delivery = Table(
+    "asset_delivery",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("dag_id", "dag.dag_id"),
+    _owner("event_id", "asset_event.id", index=True),
+    Column("partition_key", Text),
+    Column("run", Id, ForeignKey("dag_run.id", ondelete="CASCADE"), index=True),
+    Index(None, "dag_id", "run"),
+)
+human_input = Table(
+    "human_input",
+    metadata,
+    *_task_key(),
+    Column("request", Json(dict[str, Any]), nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("response", Json(dict[str, Any])),
+    Column("responded_at", UtcTime, index=True),
+)
+state_entry = Table(
+    "state_entry",
+    metadata,
+    Column("scope", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("run", Id, ForeignKey("dag_run.id", ondelete="CASCADE"), index=True),
+    Column("value", Text, nullable=False),
+    Column("updated_at", UtcTime, nullable=False),
+    Column("expires_at", UtcTime),
+)
+# A run's SLAs and deadlines.
+alarm = Table(
+    "alarm",
+    metadata,
+    _owner("run", "dag_run.id", primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("due_at", UtcTime, nullable=False),
+    Column("missed", Boolean, nullable=False),
+    Index(None, "missed", "due_at"),
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+)
+owed_call = Table(
+    "owed_call",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("run", "dag_run.id", index=True),
+    Column("callback", Json(Callback), nullable=False),
+    sqlite_autoincrement=True,
+)
+engine_status = Table(
+    "engine_status",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("hostname", Text, nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("started_at", UtcTime, nullable=False),
+    Column("heartbeat_at", UtcTime, nullable=False),
+    Column("ended_at", UtcTime),
+)
+# Facts about the installation, such as the fingerprint of its key.
+setting = Table(
+    "setting",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+audit_entry = Table(
+    "audit_entry",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("at", UtcTime, nullable=False, index=True),
+    Column("actor", Text, nullable=False),
+    Column("via", Text, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("dag_id", Text, index=True),
+    Column("run_id", Text),
+    Column("task_id", Text),
+    Column("details", Json(dict[str, Any]), nullable=False),
+)

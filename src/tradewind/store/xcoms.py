@@ -1,0 +1,87 @@
+"""XComs. Values are JSON text, which only user code decodes."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, delete, select
+
+from tradewind.model.records import TaskKey
+from tradewind.model.requests.xcoms import GetXComIndexes, GetXComs, XComRow
+from tradewind.store.sql import upsert
+from tradewind.store.tables import dag_run, xcom
+from tradewind.store.tasks import has_key
+
+_CLEAR = delete(xcom).where(has_key(xcom))
+_ONE = select(xcom.c.value).where(has_key(xcom), xcom.c.key == bindparam("key"))
+_IN_DAG = dag_run.c.dag_id == bindparam("dag_id")
+_IS_RUN = dag_run.c.run_id == bindparam("run_id")
+
+
+def save(db: Connection, values: Mapping[TaskKey, Mapping[str, str]], now: datetime) -> None:
+    rows = [
+        task._asdict() | {"key": key, "value": value, "created_at": now}
+        for task, pushed in values.items()
+        for key, value in pushed.items()
+    ]
+    upsert(db, xcom, rows)
+
+
+def get(db: Connection, task: TaskKey, key: str) -> str | None:
+    return db.scalar(_ONE, task._asdict() | {"key": key})
+
+
+def remove(db: Connection, task: TaskKey, key: str) -> bool:
+    return bool(db.execute(_CLEAR.where(xcom.c.key == key), task._asdict()).rowcount)
+
+
+def clear(db: Connection, tasks: Collection[TaskKey]) -> None:
+    if tasks:
+        db.execute(_CLEAR, [task._asdict() for task in tasks])
+
+
+@cache
+def _search(by_key: bool, by_task: bool, by_index: bool, prior: bool, newest: bool, limited: bool) -> Select[Any]:
+    """Built once for each shape: nearly every task asks, and building costs more than running."""
+    query = select(xcom.c.task_id, xcom.c.map_index, xcom.c.value).join(dag_run).where(_IN_DAG)
+    if prior:
+        this = dag_run.alias()
+        date = select(this.c.sort_date).where(
+            this.c.dag_id == bindparam("dag_id"), this.c.run_id == bindparam("run_id")
+        )
+        query = query.where(dag_run.c.sort_date <= date.scalar_subquery(), _IS_RUN | ~dag_run.c.is_test)
+        query = query.order_by(dag_run.c.sort_date.desc())
+    else:
+        query = query.where(_IS_RUN)
+    if by_key:
+        query = query.where(xcom.c.key == bindparam("key"))
+    if by_task:
+        query = query.where(xcom.c.task_id.in_(bindparam("task_ids", expanding=True)))
+    if by_index:
+        query = query.where(xcom.c.map_index.in_(bindparam("map_indexes", expanding=True)))
+    query = query.order_by(*([xcom.c.created_at.desc()] if newest else [xcom.c.task_id, xcom.c.map_index]))
+    return query.limit(bindparam("limit")) if limited else query
+
+
+def find(db: Connection, wanted: GetXComs) -> list[XComRow]:
+    query = _search(
+        wanted.key is not None,
+        wanted.task_ids is not None,
+        wanted.map_indexes is not None,
+        wanted.include_prior_dates,
+        wanted.newest_first,
+        wanted.limit is not None,
+    )
+    values = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
+    return [XComRow(*row) for row in db.execute(query, values)]
+
+
+def indexes_in_run(db: Connection, run: int, task_id: str, key: str) -> list[int]:
+    query = select(xcom.c.map_index).where(xcom.c.run == run, xcom.c.task_id == task_id, xcom.c.key == key)
+    return list(db.scalars(query.order_by(xcom.c.map_index)))
+
+
+def indexes(db: Connection, wanted: GetXComIndexes) -> list[int]:
+    run = db.scalar(select(dag_run.c.id).where(_IN_DAG, _IS_RUN), {"dag_id": wanted.dag_id, "run_id": wanted.run_id})
+    return indexes_in_run(db, run, wanted.task_id, wanted.key) if run else []

@@ -1,0 +1,1 @@
+"""Calendars: when a DAG's runs are due, and which data each covers."""

@@ -1,0 +1,102 @@
+"""The interface that all timetables share, the users' own included."""
+
+from datetime import datetime
+from typing import Any, ClassVar, NamedTuple, Self
+
+import pendulum
+from pendulum import DateTime
+
+from tradewind.model.errors import AirflowException
+
+
+class AirflowTimetableInvalid(AirflowException):
+    pass
+
+
+def in_utc(moment: datetime) -> DateTime:
+    return pendulum.instance(moment).in_timezone(pendulum.UTC)
+
+
+class DataInterval(NamedTuple):
+    start: DateTime
+    end: DateTime
+
+    @classmethod
+    def exact(cls, at: DateTime) -> Self:
+        return cls(at, at)
+
+
+class TimeRestriction(NamedTuple):
+    earliest: DateTime | None
+    latest: DateTime | None
+    catchup: bool
+
+
+class DagRunInfo(NamedTuple):
+    run_after: DateTime
+    data_interval: DataInterval
+    partition_date: DateTime | None = None
+    partition_key: str | None = None
+
+    @classmethod
+    def exact(cls, at: DateTime) -> Self:
+        return cls(at, DataInterval.exact(at))
+
+    @classmethod
+    def interval(cls, start: DateTime, end: DateTime) -> Self:
+        return cls(end, DataInterval(start, end))
+
+    @property
+    def logical_date(self) -> DateTime:
+        return self.data_interval.start
+
+
+class Timetable:
+    description = ""
+    periodic = True
+    can_be_scheduled = True
+    active_runs_limit: int | None = None
+
+    @property
+    def summary(self) -> str:
+        return type(self).__name__
+
+    @classmethod
+    def deserialize(cls, data: dict[str, Any]) -> Self:
+        return cls()
+
+    def serialize(self) -> dict[str, Any]:
+        return {}
+
+    def validate(self) -> None:
+        """Raises AirflowTimetableInvalid if the arguments make no calendar."""
+
+    def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
+        raise NotImplementedError
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        raise NotImplementedError
+
+    def generate_run_id(self, *, run_type: Any, data_interval: DataInterval | None, **extra: Any) -> str:
+        return f"{run_type}__{(extra.get('logical_date') or extra['run_after']).isoformat()}"
+
+
+class BuiltInTimetable(Timetable):
+    """Can be rebuilt from plain data and be told the time, so the scheduler consults it directly."""
+
+    kind: ClassVar[str]
+
+    def next_run(
+        self, last: DataInterval | None, restriction: TimeRestriction, now: DateTime
+    ) -> DagRunInfo | None:
+        raise NotImplementedError
+
+    def next_dagrun_info(
+        self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
+    ) -> DagRunInfo | None:
+        return self.next_run(last_automated_data_interval, restriction, pendulum.now(pendulum.UTC))
+
+    def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
+        return DataInterval.exact(run_after)

@@ -1,0 +1,111 @@
+"""Between timetables and the plain data that stands for them outside user code."""
+
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from tradewind.model.records import RunPlan
+from tradewind.model.spec import DagSpec, TimetableSpec
+from tradewind.timetables.base import (
+    BuiltInTimetable,
+    DagRunInfo,
+    DataInterval,
+    TimeRestriction,
+    Timetable,
+    in_utc,
+)
+from tradewind.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
+from tradewind.timetables.simple import ContinuousTimetable, EventsTimetable, NullTimetable, OnceTimetable
+from tradewind.timetables.ticks import delta_from_data
+from tradewind.timetables.trigger import (
+    CronTriggerTimetable,
+    DeltaTriggerTimetable,
+    MultipleCronTriggerTimetable,
+)
+
+CUSTOM = "custom"
+_BUILT_IN: dict[str, type[BuiltInTimetable]] = {
+    each.kind: each
+    for each in (
+        NullTimetable,
+        OnceTimetable,
+        ContinuousTimetable,
+        EventsTimetable,
+        CronDataIntervalTimetable,
+        DeltaDataIntervalTimetable,
+        CronTriggerTimetable,
+        MultipleCronTriggerTimetable,
+        DeltaTriggerTimetable,
+    )
+}
+
+
+def to_spec(timetable: Timetable, implied: bool = False) -> TimetableSpec:
+    # A subclass of a built-in timetable is user code too.
+    if isinstance(timetable, BuiltInTimetable) and _BUILT_IN.get(timetable.kind) is type(timetable):
+        arguments = timetable.serialize()
+        return TimetableSpec(
+            kind=timetable.kind, arguments=arguments, summary=timetable.summary, implied=implied
+        )
+    return TimetableSpec(kind=CUSTOM, summary=str(timetable.summary))
+
+
+def from_spec(spec: TimetableSpec) -> BuiltInTimetable | None:
+    """None for a custom timetable."""
+    return None if spec.kind == CUSTOM else _BUILT_IN[spec.kind].deserialize(spec.arguments)
+
+
+def with_calendar(dag: DagSpec, data_intervals: bool) -> DagSpec:
+    """The DAG with its cron string or timedelta read the given way, unless its author chose one."""
+    spec = dag.timetable
+    if not spec.implied or spec.kind.endswith("_interval") == data_intervals:
+        return dag
+    given = spec.arguments
+    timetable: Timetable
+    if "delta" in given:
+        delta = delta_from_data(given["delta"])
+        timetable = DeltaDataIntervalTimetable(delta) if data_intervals else DeltaTriggerTimetable(delta)
+    elif data_intervals:
+        timetable = CronDataIntervalTimetable(spec.summary, given["timezone"])
+    else:
+        timetable = CronTriggerTimetable(spec.summary, timezone=given["timezone"])
+    return replace(dag, timetable=to_spec(timetable, implied=True))
+
+
+def restriction(earliest: datetime | None, latest: datetime | None, catchup: bool) -> TimeRestriction:
+    return TimeRestriction(earliest and in_utc(earliest), latest and in_utc(latest), catchup)
+
+
+def interval_of(plan: RunPlan | None) -> DataInterval | None:
+    return plan and DataInterval(in_utc(plan.interval_start), in_utc(plan.interval_end))
+
+
+def plain_utc(moment: datetime) -> datetime:
+    return datetime.fromisoformat(moment.isoformat()).astimezone(UTC)
+
+
+def plan_of(info: DagRunInfo, run_id: str | None = None) -> RunPlan:
+    start, end = info.data_interval
+    return RunPlan(plain_utc(info.run_after), plain_utc(start), plain_utc(end), run_id, info.partition_key)
+
+
+def in_words(spec: TimetableSpec) -> str:
+    """The schedule as a person would say it."""
+    from cron_descriptor import FormatException, Options, get_description
+
+    if spec.kind.startswith("delta"):
+        return f"Every {spec.summary}".removesuffix(", 0:00:00")
+    if not spec.kind.startswith("cron"):
+        timetable = from_spec(spec)
+        return timetable.description if timetable else spec.summary
+    options = Options()
+    options.use_24hour_time_format = True
+    sentences = []
+    for expression in spec.summary.split(", "):
+        # Airflow puts the seconds last; the library expects them first.
+        fields = expression.split()
+        try:
+            sentences.append(get_description(" ".join(fields[5:6] + fields[:5]), options))
+        except FormatException:
+            sentences.append(expression)
+    return "; ".join(sentences)
