@@ -41,3 +41,8 @@ class FrameReader(Generic[T]):
             messages.append(self._decode(buffer[_HEADER:end]))
             del buffer[:end]
         return messages
+
+
+def check_shape(value: T, shape: type[T]) -> T:
+    """Structs check nothing when they are built. This raises where the receiver would."""
+    return msgpack.decode(encode(value), type=shape)

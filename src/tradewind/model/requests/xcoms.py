@@ -33,7 +33,14 @@ class GetXComIndexes(Request[list[int]], frozen=True):
     task_id: str
 
 
-class GetXComItem(Request[tuple[int, str | None] | None], frozen=True):
+class XComItem(Struct, frozen=True, array_like=True):
+    length: int
+    value: str | None = None
+    key: str | None = None
+    """Set if the whole is a dict."""
+
+
+class GetXComItem(Request[XComItem | None], frozen=True):
     """The length of a task's result and one item of it, so that no instance of a map reads it all.
 
     The result of a mapped task is the list of its instances' results. The reply is None if the stored

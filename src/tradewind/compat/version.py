@@ -1,0 +1,3 @@
+"""The Airflow release whose interface Tradewind reports. Providers choose their code paths by it."""
+
+version = "3.4.1"

@@ -1,0 +1,51 @@
+"""Tasks that call a Python function."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from tradewind.sdk.calling import determine_kwargs, settled
+from tradewind.sdk.context import Context
+from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.operator import BaseOperator
+
+
+class PythonOperator(BaseOperator):
+    template_fields: Collection[str] = ("templates_dict", "op_args", "op_kwargs")
+    template_fields_renderers = {"templates_dict": "json", "op_args": "py", "op_kwargs": "py"}
+    shallow_copy_attrs: Collection[str] = ("python_callable", "op_kwargs")
+    ui_color = "#ffefeb"
+
+    def __init__(
+        self,
+        *,
+        python_callable: Callable[..., Any],
+        op_args: Collection[Any] | None = None,
+        op_kwargs: Mapping[str, Any] | None = None,
+        templates_dict: dict[str, Any] | None = None,
+        templates_exts: Collection[str] | None = None,
+        show_return_value_in_logs: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not callable(python_callable):
+            raise AirflowException(f"python_callable takes a function, not {python_callable!r}.")
+        self.python_callable = python_callable
+        self.op_args, self.op_kwargs = op_args or (), op_kwargs or {}
+        self.templates_dict = templates_dict
+        self.show_return_value_in_logs = show_return_value_in_logs
+        if templates_exts:
+            self.template_ext = templates_exts
+
+    def execute(self, context: Context) -> Any:
+        context.update(self.op_kwargs, templates_dict=self.templates_dict)
+        self.op_kwargs = self.determine_kwargs(context)
+        result = self.execute_callable()
+        if self.show_return_value_in_logs:
+            self.log.info("Done. Returned value was: %.2000s", result)
+        return result
+
+    def determine_kwargs(self, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        return determine_kwargs(self.python_callable, self.op_args, context)
+
+    def execute_callable(self) -> Any:
+        return settled(self.python_callable(*self.op_args, **self.op_kwargs))

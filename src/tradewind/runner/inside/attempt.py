@@ -1,0 +1,209 @@
+"""An attempt: prepares a task's operator, executes it, and says what came of it."""
+
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from tradewind.model.assets import TriggerSpec
+from tradewind.model.jobs import Attempt, Deferral, Outcome, Rendered
+from tradewind.model.states import TaskState
+from tradewind.runner.inside import callbacks
+from tradewind.runner.inside.callbacks import log
+from tradewind.runner.inside.loading import failure_of, traceback_of
+from tradewind.runner.inside.shown import rendered_fields, rendered_late
+from tradewind.sdk import exceptions, scope, serde, xcom
+from tradewind.sdk.context import context_for, context_to_airflow_vars
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.dag_run import DagRun
+from tradewind.sdk.mapped import MappedOperator
+from tradewind.sdk.operator import FAILED_DEFERRAL, BaseOperator
+from tradewind.sdk.task_instance import TaskInstance
+from tradewind.sdk.timeout import timeout
+from tradewind.timetables.specs import plain_utc
+
+_FINAL_ERRORS = (exceptions.AirflowFailException, exceptions.AirflowSensorTimeout)
+
+
+def failed(error: BaseException, state: TaskState = TaskState.UP_FOR_RETRY, **more: Any) -> Outcome:
+    log.error("The task failed.\n%s", traceback_of(error).rstrip())
+    return Outcome(state=state, ended_at=datetime.now(UTC), failure=failure_of(error), **more)
+
+
+class Execution:
+    def __init__(
+        self,
+        job: Attempt,
+        dag: DAG,
+        show: Callable[[Rendered], None] = lambda _: None,
+        export: Callable[[dict[str, str]], None] = os.environ.update,
+    ) -> None:
+        """`show` is told the rendered fields, and `export` sets environment variables."""
+        self._job, self._show, self._export = job, show, export
+        self.ti = TaskInstance(job.task, DagRun(job.run, job.conf, dag), dag.get_task(job.task.task_id))
+        self.context = context_for(self.ti.dag_run, self.ti, job.instances)
+        self._rendered = Rendered()
+
+    @property
+    def task(self) -> BaseOperator:
+        return self.ti.task  # type: ignore[no-any-return]
+
+    def run(self) -> Outcome:
+        ti = self.ti
+        ti.state = TaskState.RUNNING
+        log.info("%s try %d of %d", "Resuming" if self._job.deferral else "Starting", ti.try_number, ti.max_tries + 1)
+        with scope.set_current_context(self.context):
+            try:
+                self.prepare()
+                outcome = self._succeeded(self._execute())
+            except BaseException as error:
+                outcome = self._interrupted(error)
+            self._rendered = rendered_late(self._rendered, self.context, outcome.state)
+        ti.state, ti.end_date = outcome.state, outcome.ended_at
+        if ti.state is TaskState.UP_FOR_RETRY and not ti.is_eligible_to_retry():
+            ti.state = TaskState.FAILED
+        log.info("The task is %s.", ti.state)
+        return replace(outcome, rendered=self._rendered if self._rendered != Rendered() else None)
+
+    def prepare(self) -> None:
+        """Make this instance's own operator, with its templates filled in."""
+        task, context = self.task, self.context
+        fetched: set[int] = set()
+        if isinstance(task, MappedOperator):
+            task, fetched = task.unmap(context)
+        else:
+            task = task.prepare_for_execution()
+            task.inlets, task.outlets = list(task.inlets), list(task.outlets)
+        self.ti.task = context["task"] = task
+        if self._job.reuse_process:
+            task.detach_template_fields(fetched)
+        task.resolve_template_files()
+        task.render_with(context, fetched)
+        self._rendered = rendered_fields(task)
+        if self._rendered.fields:
+            self._show(self._rendered)
+
+    def _on_sigterm(self, *_: object) -> None:
+        self.task.on_kill()
+        raise exceptions.AirflowTaskTerminated("The task was told to stop.")
+
+    def _execute(self) -> Any:
+        task, context, pid = self.task, self.context, os.getpid()
+        self._export(context_to_airflow_vars(context, in_env_var_format=True))
+        # The task's own forks inherit the handler, and are ended with SIGTERM by `multiprocessing`.
+        before = signal.signal(signal.SIGTERM, lambda *_: self._on_sigterm() if os.getpid() == pid else os._exit(1))
+        try:
+            if task._pre_execute_hook:
+                task._pre_execute_hook(context)
+            task.pre_execute(context)
+            callbacks.call_all(callbacks.of_task(context), context)
+            result = self._execute_in_time()
+            if task._post_execute_hook:
+                task._post_execute_hook(context, result)
+            task.post_execute(context, result)
+            return result
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+    def _execute_in_time(self) -> Any:
+        task, limit, started = self.task, self.task.execution_timeout, self._job.task.started_at
+        seconds = limit.total_seconds() if limit else 0
+        if self._job.deferral and started:
+            seconds -= (datetime.now(UTC) - started).total_seconds()
+        try:
+            with timeout(seconds, f"The task ran longer than its execution_timeout, {limit}.") if limit else nullcontext():
+                return self._resume(self._job.deferral) if self._job.deferral else task.execute(self.context)
+        except exceptions.AirflowTaskTimeout:
+            task.on_kill()
+            raise
+        except SystemExit as stop:
+            if stop.code:
+                raise
+            return None
+
+    def _resume(self, deferral: Deferral) -> Any:
+        if deferral.ends_as:
+            for key, value in (serde.loads(deferral.event or "null") or {}).items():
+                self.ti.xcom_push(key, value)
+            if deferral.ends_as is TaskState.SUCCESS:
+                return None
+            if deferral.ends_as is TaskState.SKIPPED:
+                raise exceptions.AirflowSkipException("The trigger skipped the task.")
+            raise exceptions.AirflowException("The trigger failed the task.")
+        if deferral.timed_out or deferral.error:
+            error = deferral.error or "The wait has timed out."
+            kind = exceptions.TaskDeferralTimeout if deferral.timed_out else exceptions.TaskDeferralError
+            return self.task.resume_execution(FAILED_DEFERRAL, {"error": error, "exception": kind(error)}, self.context)
+        kwargs = serde.loads(deferral.kwargs)
+        if deferral.event is not None:
+            kwargs["event"] = serde.loads(deferral.event)
+        return self.task.resume_execution(deferral.method, kwargs, self.context)
+
+    def _succeeded(self, result: Any) -> Outcome:
+        task, pushed = self.task, {}
+        if not task.do_xcom_push:
+            result = None
+        if result is not None:
+            if task.multiple_outputs:
+                if not (isinstance(result, Mapping) and all(isinstance(key, str) for key in result)):
+                    raise TypeError("With multiple_outputs, a task must return a dict whose keys are strings.")
+                pushed.update(result)
+            pushed[xcom.XCOM_RETURN_KEY] = result
+        return Outcome(
+            state=TaskState.SUCCESS,
+            map_length=self._map_length(result),
+            xcoms={key: xcom.encode(value, key, self.ti.key) for key, value in pushed.items()},
+            skips=tuple(sorted(self.ti.skipped_task_ids)),
+            ended_at=datetime.now(UTC),
+        )
+
+    def _map_length(self, result: Any) -> int | None:
+        if self.ti.map_index >= 0:
+            return int(result is not None)
+        is_mappable = isinstance(result, Sequence | Mapping) and not isinstance(result, str | bytes)
+        if is_mappable or self.task.task_id not in self.task.dag.map_inputs:
+            return len(result) if is_mappable else None
+        if result is None:
+            raise exceptions.XComForMappingNotPushed("Other tasks are mapped over this one, but it returned nothing.")
+        raise exceptions.UnmappableXComTypePushed(
+            f"Other tasks are mapped over this one, so it must return a list or a dict, not a {type(result).__name__}."
+        )
+
+    def _interrupted(self, error: BaseException) -> Outcome:
+        now = datetime.now(UTC)
+        if isinstance(error, exceptions.AirflowSkipException):
+            log.info("Skipping the task. %s", error)
+            return Outcome(state=TaskState.SKIPPED, ended_at=now)
+        if isinstance(error, exceptions.AirflowRescheduleException):
+            return Outcome(state=TaskState.UP_FOR_RESCHEDULE, ended_at=now, wake_at=plain_utc(error.reschedule_date))
+        if isinstance(error, exceptions.TaskDeferred):
+            try:
+                return self._deferred(error, now)
+            except Exception as unfit:
+                error = unfit
+        self.context["exception"] = error
+        return failed(error, TaskState.FAILED if isinstance(error, _FINAL_ERRORS) else TaskState.UP_FOR_RETRY)
+
+    def _deferred(self, wait: exceptions.TaskDeferred, now: datetime) -> Outcome:
+        classpath, arguments = wait.trigger.serialize()
+        trigger = TriggerSpec(classpath, serde.dumps(arguments))
+        limits = [now + wait.timeout] if wait.timeout is not None else []
+        if self.task.execution_timeout:
+            limits.append((self._job.task.started_at or now) + self.task.execution_timeout)
+        return Outcome(
+            state=TaskState.DEFERRED,
+            ended_at=now,
+            wake_at=min(limits, default=None),
+            deferral=Deferral(trigger=trigger, method=wait.method_name, kwargs=serde.dumps(wait.kwargs or {})),
+        )
+
+    def callbacks(self) -> list[Callable[..., Any]]:
+        return callbacks.of_task(self.context)
+
+    def call_back(self) -> None:
+        with scope.set_current_context(self.context):
+            callbacks.call_all(self.callbacks(), self.context)

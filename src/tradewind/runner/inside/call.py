@@ -1,0 +1,71 @@
+"""A call: user code that belongs to no attempt."""
+
+from tradewind.model.jobs import Call, Callback, CallResult, InferInterval, PlanRuns
+from tradewind.model.records import RunPlan
+from tradewind.model.states import RunType
+from tradewind.runner.inside import callbacks
+from tradewind.runner.inside.loading import failure_of, load_dag, traceback_of
+from tradewind.sdk import scope
+from tradewind.sdk.context import context_for
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.dag_run import DagRun
+from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.task_instance import TaskInstance
+from tradewind.timetables import specs
+from tradewind.timetables.base import DagRunInfo, Timetable, in_utc
+
+
+def _plan_runs(dag: DAG, wanted: PlanRuns) -> tuple[RunPlan, ...]:
+    timetable, plans, last = dag.timetable, list[RunPlan](), specs.interval_of(wanted.last)
+    restriction = specs.restriction(wanted.earliest, wanted.latest, wanted.catchup)
+    names_runs = type(timetable).generate_run_id is not Timetable.generate_run_id
+    while len(plans) < wanted.count:
+        info = timetable.next_dagrun_info(last_automated_data_interval=last, restriction=restriction)
+        if info is None:
+            break
+        if last and info.data_interval == last:
+            raise AirflowException(f"The timetable {timetable.summary} gives the same run again and again.")
+        last = info.data_interval
+        date = {"logical_date": info.logical_date} if dag.dialect.runs_always_dated else {"run_after": info.run_after}
+        run_id = timetable.generate_run_id(run_type=RunType.SCHEDULED, data_interval=last, **date) if names_runs else None
+        plans.append(specs.plan_of(info, run_id))
+    return tuple(plans)
+
+
+def _infer_interval(dag: DAG, wanted: InferInterval) -> tuple[RunPlan, ...]:
+    run_after = in_utc(wanted.run_after)
+    return (specs.plan_of(DagRunInfo(run_after, dag.timetable.infer_manual_data_interval(run_after=run_after))),)
+
+
+def call_back(dag: DAG, callback: Callback, conf: str) -> None:
+    run = DagRun(callback.run, conf, dag)
+    if callback.task:
+        ti: TaskInstance | None = TaskInstance(callback.task, run, dag.get_task(callback.task.task_id))
+        context = context_for(run, ti)
+        context["exception"] = AirflowException(callback.reason)
+        chosen = callbacks.of_task(context)
+    else:
+        # Callbacks that are shared with tasks read `ti`. The one that failed is the most telling.
+        instances = [each for each in run.get_task_instances() if each.task]
+        ti = max(instances, key=lambda each: (each.state == "failed", each.end_date or run.record.queued_at), default=None)
+        context = context_for(run, ti)
+        context["reason"] = callback.reason
+        chosen = callbacks.listed(getattr(dag, f"on_{callback.kind}_callback"))
+    with scope.set_current_context(context):
+        callbacks.call_all(chosen, context)
+
+
+def call(job: Call) -> CallResult:
+    try:
+        dag = load_dag(job)
+        match job.what:
+            case PlanRuns():
+                return CallResult(_plan_runs(dag, job.what))
+            case InferInterval():
+                return CallResult(_infer_interval(dag, job.what))
+            case Callback():
+                call_back(dag, job.what, job.conf)
+                return CallResult()
+    except BaseException as error:
+        callbacks.log.error("The call failed.\n%s", traceback_of(error).rstrip())
+        return CallResult(error=f"{type(error).__name__}: {failure_of(error).message}")

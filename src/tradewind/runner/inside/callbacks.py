@@ -1,0 +1,36 @@
+"""Calls users' callbacks. One that raises is logged, and changes nothing."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from tradewind.model.states import TaskState
+from tradewind.sdk.calling import settled
+from tradewind.sdk.context import Context
+
+log = logging.getLogger("airflow.task")
+_NAMES = {
+    TaskState.RUNNING: "on_execute_callback",
+    TaskState.SUCCESS: "on_success_callback",
+    TaskState.FAILED: "on_failure_callback",
+    TaskState.UP_FOR_RETRY: "on_retry_callback",
+    TaskState.SKIPPED: "on_skipped_callback",
+}
+
+
+def listed(given: Any) -> list[Callable[..., Any]]:
+    return list(given) if isinstance(given, list | tuple | set) else [given] if given else []
+
+
+def of_task(context: Context) -> list[Callable[..., Any]]:
+    """Those for the state that the task instance has just taken."""
+    name = _NAMES.get(context["ti"].state)
+    return listed(getattr(context["task"], name)) if name else []
+
+
+def call_all(callbacks: list[Callable[..., Any]], *args: Any) -> None:
+    for callback in callbacks:
+        try:
+            settled(callback(*args))
+        except Exception:
+            log.exception("The callback %s failed.", getattr(callback, "__name__", callback))

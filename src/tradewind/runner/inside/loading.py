@@ -1,0 +1,67 @@
+"""Runs a DAG file, and collects its DAGs."""
+
+import hashlib
+import os
+import sys
+import traceback
+from functools import cache
+from types import ModuleType
+
+from tradewind.config import conf
+from tradewind.model.errors import NotFound
+from tradewind.model.jobs import DagJob
+from tradewind.model.records import Failure
+from tradewind.runner.inside.imports import is_library
+from tradewind.runner.inside.source import UserLoader
+from tradewind.sdk import scope
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.log import redact
+from tradewind.sdk.timeout import timeout
+
+_LONGEST_MESSAGE = 1000
+
+
+@cache
+def import_timeout() -> float:
+    return conf.getfloat("core", "dagbag_import_timeout")
+
+
+def run_file(file: scope.Loading) -> list[DAG]:
+    stem = os.path.basename(file.path).removesuffix(".py").replace(".", "_")
+    # Named as in Airflow, and not after the file alone: `dags/email.py` must not replace a library.
+    name = f"unusual_prefix_{hashlib.sha1(os.fsencode(file.path)).hexdigest()}_{stem}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, module.__loader__ = file.path, UserLoader(name, file.path)
+    limit = import_timeout() if import_timeout() > 0 else 1e8
+    message = f"Importing the file took over {limit:g} s, which [core] dagbag_import_timeout allows."
+    with scope.loading(file), timeout(limit, message):
+        exec(module.__loader__.get_code(name), module.__dict__)
+    named = [value for value in module.__dict__.values() if issubclass(type(value), DAG)]
+    return list({id(dag): dag for dag in (*named, *file.registered)}.values())
+
+
+def load_dag(job: DagJob, task_id: str | None = None) -> DAG:
+    for dag in run_file(scope.Loading(job.file.path, job.dialect, job.dag_id, task_id)):
+        if dag.dag_id == job.dag_id:
+            return dag
+    raise NotFound(f"{job.file.path} no longer defines the DAG {job.dag_id!r}.")
+
+
+def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if not is_library(frame.filename)]
+
+
+def traceback_of(error: BaseException) -> str:
+    """From the first frame that is not the runner's own."""
+    start = error.__traceback__
+    while start and start.tb_next and start.tb_frame.f_globals.get("__name__", "").startswith("tradewind.runner"):
+        start = start.tb_next
+    return str(redact("".join(traceback.format_exception(type(error), error, start))))
+
+
+def failure_of(error: BaseException) -> Failure:
+    message = f"The code called sys.exit({error.code!r})." if isinstance(error, SystemExit) else str(error)
+    message = redact(message)[:_LONGEST_MESSAGE]
+    if frames := users_frames(error):
+        return Failure(message, type(error).__name__, frames[-1].filename, frames[-1].lineno, redact(frames[-1].line))
+    return Failure(message, type(error).__name__)

@@ -1,0 +1,76 @@
+"""Loads users' Python files, with bytecode cached by their content.
+
+Python's own cache goes by size and by the second of the last change, and so misses a quick edit.
+"""
+
+import hashlib
+import marshal
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.machinery import (
+    BYTECODE_SUFFIXES,
+    EXTENSION_SUFFIXES,
+    SOURCE_SUFFIXES,
+    ExtensionFileLoader,
+    FileFinder,
+    SourceFileLoader,
+    SourcelessFileLoader,
+)
+from types import CodeType
+
+from tradewind.config import airflow_home, conf, paths
+from tradewind.model.files import Stamp, stamp_of
+from tradewind.runner.inside.imports import is_library
+
+loaded: dict[str, tuple[Stamp, bytes]] = {}
+"""Each user's file that this process has loaded, as it then was."""
+
+
+@cache
+def _cache_folder() -> str:
+    folder = paths.runtime_folder() / f"bytecode-{sys.implementation.cache_tag}"
+    folder.mkdir(exist_ok=True)
+    return str(folder)
+
+
+class UserLoader(SourceFileLoader):
+    def get_code(self, fullname: str | None) -> CodeType:
+        stamp = stamp_of(self.path)
+        source = self.get_data(self.path)
+        loaded[self.path] = stamp, source
+        # One entry for each path, so that the cache does not grow with every edit.
+        entry = f"{_cache_folder()}/{hashlib.sha1(os.fsencode(self.path)).hexdigest()}"
+        digest = hashlib.sha1(source).digest()
+        with suppress(OSError, EOFError, ValueError):
+            cached = self.get_data(entry)
+            if cached.startswith(digest):
+                return marshal.loads(memoryview(cached)[len(digest) :])  # type: ignore[no-any-return]
+        code = self.source_to_code(source, self.path)
+        with suppress(OSError):
+            with open(draft := f"{entry}.{os.getpid()}", "wb") as file:
+                file.write(digest + marshal.dumps(code))
+            os.replace(draft, entry)
+        return code
+
+
+def _finder_for(folder: str) -> FileFinder:
+    if is_library(folder) or os.path.isfile(folder) or ".zip" in folder:
+        raise ImportError
+    loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (UserLoader, SOURCE_SUFFIXES)
+    return FileFinder(folder, *loaders, (SourcelessFileLoader, BYTECODE_SUFFIXES))
+
+
+def user_folders() -> list[str]:
+    """Those that Airflow puts on `sys.path`."""
+    dags, plugins = (str(conf.getpath("core", name)) for name in ("dags_folder", "plugins_folder"))
+    return [dags, str(airflow_home() / "config"), plugins]
+
+
+def install() -> None:
+    sys.path += [folder for folder in user_folders() if folder not in sys.path]
+    sys.path_hooks.insert(0, _finder_for)
+    for folder in [folder for folder in sys.path_importer_cache if not is_library(folder)]:
+        del sys.path_importer_cache[folder]
+    _cache_folder()

@@ -1,0 +1,138 @@
+"""A template: forks a process whenever the runner asks, and reports how each one ends."""
+
+import faulthandler
+import gc
+import logging
+import os
+import select
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from tradewind.config import conf
+from tradewind.runner.inside import jobs, source
+from tradewind.runner.inside.link import RunnerGone, RunnerLink
+from tradewind.runner.inside.preload import preload, reseed, warm_up
+from tradewind.runner.logs import LineFormatter
+from tradewind.runner.protocol import Exited, Forked, HostTriggers, Preload, Preloaded
+from tradewind.runner.sessions import kill_session
+from tradewind.sdk import link as sdk_link
+
+
+class _Template:
+    def __init__(self, link: RunnerLink) -> None:
+        self._link = link
+        self._children: set[int] = set()
+        self._wakeup, self._alarm = os.pipe()
+
+    def serve(self) -> NoReturn:
+        os.set_blocking(self._alarm, False)
+        signal.set_wakeup_fd(self._alarm, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: self._exit())
+        # The collector would touch, and so copy, every page that the children share.
+        gc.collect()
+        gc.freeze()
+        with suppress(ConnectionError):
+            while True:
+                ready, _, _ = select.select([self._link.socket, self._wakeup], [], [])
+                if self._link.socket in ready:
+                    _, descriptors, _, _ = socket.recv_fds(self._link.socket, 1, 2)
+                    if not descriptors:
+                        break
+                    self._fork(*descriptors)
+                if self._wakeup in ready:
+                    os.read(self._wakeup, 4096)
+                    self._reap()
+        self._exit()
+
+    def _exit(self) -> NoReturn:
+        """The runner has gone, so nobody would learn what these processes do."""
+        for pid in self._children:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            kill_session(pid)
+        for pid in self._children:
+            with suppress(ChildProcessError):
+                os.waitpid(pid, 0)
+        os._exit(0)
+
+    def _fork(self, control: int, output: int) -> None:
+        try:
+            pid = os.fork()
+        except OSError:
+            pid = 0
+        else:
+            if not pid:
+                self._become_child(control, output)
+            self._children.add(pid)
+        os.close(control)
+        os.close(output)
+        self._link.send(Forked(pid))
+
+    def _reap(self) -> None:
+        while self._children:
+            pid, status = os.waitpid(-1, os.WNOHANG)
+            if not pid:
+                return
+            self._children.discard(pid)
+            self._link.send(Exited(pid, os.waitstatus_to_exitcode(status)))
+
+    def _become_child(self, control: int, output: int) -> NoReturn:
+        code = 1
+        try:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.set_wakeup_fd(-1)
+            os.setsid()
+            os.dup2(output, 1)
+            os.dup2(output, 2)
+            for descriptor in (output, self._wakeup, self._alarm, self._link.socket.detach()):
+                os.close(descriptor)
+            os.set_inheritable(control, False)
+            reseed()
+            _serve_runner(RunnerLink(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, control)))
+            code = 0
+        except (RunnerGone, ConnectionError):
+            code = 0
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(code)
+
+
+def _serve_runner(link: RunnerLink) -> None:
+    sdk_link.install(link)
+    job = link.receive()
+    if isinstance(job, Preload):
+        refused = preload(job.libraries, link)
+        link.send(Preloaded(refused))
+        if refused is None:
+            _Template(link).serve()
+    elif isinstance(job, HostTriggers):
+        import_module("tradewind.runner.inside.triggers").host(link)
+    else:
+        jobs.do(job, link)
+
+
+def _set_up_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(line_buffering=True, encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setFormatter(LineFormatter())
+    logging.basicConfig(level=conf.get("logging", "logging_level").upper(), handlers=[handler])
+    logging.captureWarnings(True)
+    faulthandler.enable()
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    control.set_inheritable(False)
+    _set_up_output()
+    warm_up()
+    source.install()
+    _Template(RunnerLink(control)).serve()

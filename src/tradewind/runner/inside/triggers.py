@@ -1,0 +1,105 @@
+"""The trigger process: runs all waiting triggers on one asyncio loop."""
+
+import asyncio
+import logging
+import os
+import queue
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from pkgutil import resolve_name
+
+from tradewind.model.messages import Fired, Unwatch, Watch
+from tradewind.runner.inside.link import RunnerGone, RunnerLink
+from tradewind.runner.inside.loading import failure_of, traceback_of
+from tradewind.runner.logs import LineFormatter
+from tradewind.runner.protocol import Reply, ToProcess, TriggerOutput
+from tradewind.sdk import serde
+from tradewind.sdk.dag_run import DagRun
+from tradewind.sdk.task_instance import TaskInstance
+from tradewind.sdk.triggers import BaseTaskEndEvent, BaseTrigger, TriggerEvent
+
+log = logging.getLogger("airflow.triggers")
+_watch_id: ContextVar[str] = ContextVar("watch_id", default="")
+
+
+class _ToTaskLog(logging.Handler):
+    def __init__(self, link: RunnerLink) -> None:
+        super().__init__()
+        self._link = link
+        self.setFormatter(LineFormatter())
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._link.send(TriggerOutput(_watch_id.get(), self.format(record) + "\n"))
+
+
+def _fired(watch: Watch, event: TriggerEvent) -> Fired:
+    if isinstance(event, BaseTaskEndEvent):
+        return Fired(watch.id, serde.dumps(event.xcoms), ends_as=event.ends_task_as)
+    return Fired(watch.id, serde.dumps(event.payload))
+
+
+async def run_trigger(watch: Watch, send: Callable[[Fired], None], stopped: set[str]) -> None:
+    """Until its first event if a task waits for it. `stopped` holds the ids that a person has cancelled."""
+    _watch_id.set(watch.id)
+    trigger: BaseTrigger | None = None
+    try:
+        trigger = resolve_name(watch.trigger.classpath)(**serde.loads(watch.trigger.kwargs))
+        assert trigger is not None
+        trigger.trigger_id = watch.id
+        if watch.run and watch.task:
+            trigger.task_instance = TaskInstance(watch.task, DagRun(watch.run), None)
+        async for event in trigger.run():
+            send(_fired(watch, event))
+            if watch.task:
+                return
+        send(Fired(watch.id, error="The trigger ended without an event."))
+    except asyncio.CancelledError:
+        if trigger and watch.id in stopped:
+            stopped.discard(watch.id)
+            await trigger.on_kill()
+    except BaseException as error:
+        log.error("The trigger failed.\n%s", traceback_of(error).rstrip())
+        send(Fired(watch.id, error=f"The trigger failed with {type(error).__name__}: {failure_of(error).message}"))
+    finally:
+        if trigger:
+            with suppress(Exception):
+                await trigger.cleanup()
+
+
+class _Host:
+    def __init__(self, link: RunnerLink) -> None:
+        self._link = link
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._stopped: set[str] = set()
+        # Triggers ask questions too, some of them without awaiting. So a thread does all the receiving.
+        self._replies: queue.SimpleQueue[ToProcess] = queue.SimpleQueue()
+        link.next_reply = self._replies.get  # type: ignore[method-assign]
+
+    def _receive(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(RunnerGone, OSError):
+            while True:
+                if isinstance(message := self._link.receive(), Reply):
+                    self._replies.put(message)
+                else:
+                    loop.call_soon_threadsafe(self._handle, message)
+        os._exit(0)
+
+    def _handle(self, message: ToProcess) -> None:
+        if isinstance(message, Watch):
+            task = self._running[message.id] = asyncio.create_task(run_trigger(message, self._link.send, self._stopped))
+            task.add_done_callback(lambda _: self._running.get(message.id) is task and self._running.pop(message.id))
+        elif isinstance(message, Unwatch) and (running := self._running.pop(message.id, None)):
+            if message.by_user:
+                self._stopped.add(message.id)
+            running.cancel()
+
+    async def serve(self) -> None:
+        threading.Thread(target=self._receive, args=[asyncio.get_running_loop()], daemon=True).start()
+        await asyncio.Event().wait()
+
+
+def host(link: RunnerLink) -> None:
+    logging.getLogger().handlers = [_ToTaskLog(link)]
+    asyncio.run(_Host(link).serve())

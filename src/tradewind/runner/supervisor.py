@@ -1,0 +1,160 @@
+"""Runs the jobs that an engine sends, each in a process of its own, and reports what comes of them."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from functools import partial
+
+from tradewind.config import conf
+from tradewind.model.jobs import AnyJob, Attempt, Call, Callback, Parse, Result
+from tradewind.model.messages import Answer, Finished, FromRunner, Kill, Unwatch, Watch
+from tradewind.model.records import TaskKey
+from tradewind.runner.logs import LogFile, log_folder, log_name_of
+from tradewind.runner.process import Process
+from tradewind.runner.sessions import Register
+from tradewind.runner.templates import Libraries, Template, Templates
+from tradewind.runner.watching import TRIGGERS, Watching
+from tradewind.runner.work import Limits, Work
+from tradewind.secrets.redaction import Redactor
+from tradewind.secrets.sensitive import secrets_at_start
+
+Order = AnyJob | Kill | Answer | Watch | Unwatch
+_TIDY_SECONDS = 60
+_MOST_LEARNED = 10_000
+
+
+class Supervisor:
+    def __init__(
+        self,
+        send: Callable[[FromRunner], None],
+        register: Register | None = None,
+        echo: Callable[[bytes], None] | None = None,
+    ) -> None:
+        """`echo` gets a copy of what tasks log."""
+        self.jobs: dict[str, Work] = {}
+        self._send, self._echo = send, echo
+        self._templates = Templates(register)
+        self._lines: dict[TaskKey, list[Work]] = {}
+        """For each task instance, the attempt that has a process, and those that wait for its end."""
+        self._learned: dict[tuple[str, str, str], Libraries] = {}
+        self._warm: dict[tuple[object, ...], list[tuple[Process, Redactor]]] = {}
+        """Idle processes that may be used again, with the secrets that they know."""
+        self.read_settings()
+        self.watching = Watching(self._templates, self._open_log, send)
+        self._tidy()
+
+    def read_settings(self) -> None:
+        """Processes that start from now on see this process's environment."""
+        self._templates.retire_all()
+        self._redactor = Redactor(secrets_at_start())
+        self._log_folder = str(log_folder())
+        self._limits = Limits(
+            parse=conf.getfloat("core", "dagbag_import_timeout"),
+            call=conf.getfloat("tradewind", "call_timeout"),
+            cleanup=conf.getfloat("core", "killed_task_cleanup_time"),
+            overtime=conf.getfloat("core", "task_success_overtime"),
+        )
+
+    def _tidy(self) -> None:
+        for idle in self._warm.values():
+            for process, _ in idle:
+                process.channel.close()
+        self._warm.clear()
+        self._templates.expire()
+        self._tidy_timer = asyncio.get_running_loop().call_later(_TIDY_SECONDS, self._tidy)
+
+    def close(self) -> None:
+        self._tidy_timer.cancel()
+        self.watching.stop()
+        self._templates.close()
+
+    def handle(self, order: Order) -> None:
+        match order:
+            case Answer(job):
+                if asker := self.watching if job == TRIGGERS else self.jobs.get(job):
+                    asker.answer(order)
+            case Kill(job, reason, grace):
+                if work := self.jobs.get(job):
+                    work.kill(reason, grace)
+            case Watch():
+                self.watching.watch(order)
+            case Unwatch():
+                self.watching.unwatch(order)
+            case _ if order.id not in self.jobs:
+                self._accept(order)
+
+    def _open_log(self, name: str, *, replace: bool = False) -> LogFile:
+        echo = None if replace else self._echo
+        return LogFile(f"{self._log_folder}/{name}", self._redactor.copy(), replace=replace, echo=echo)
+
+    def _log_for(self, job: AnyJob) -> LogFile:
+        if isinstance(job, Attempt):
+            return self._open_log(log_name_of(job.run, job.task))
+        if isinstance(job, Parse):
+            name = os.path.relpath(job.file.path, conf.getpath("core", "dags_folder")).replace("../", "")
+            return self._open_log(f"dag_processor/{name}.log", replace=True)
+        if isinstance(job.what, Callback) and job.what.task:
+            return self._open_log(log_name_of(job.what.run, job.what.task))
+        return self._open_log(f"dag_id={job.dag_id}/calls.log")
+
+    def _accept(self, job: AnyJob) -> None:
+        work = self.jobs[job.id] = Work(job, self._log_for(job), self._limits, self._send, self._finish)
+        if isinstance(job, Attempt):
+            line = self._lines.setdefault(job.task.key, [])
+            line.append(work)
+            if len(line) > 1:
+                return
+        self._start(work)
+
+    def _start(self, work: Work) -> None:
+        job = work.job
+        libraries = job.file.libraries if isinstance(job, Attempt | Call) else ()
+        if isinstance(job, Attempt):
+            idle = self._warm.get(_reuse_key(job), []) if job.reuse_process else []
+            while idle:
+                process, redactor = idle.pop()
+                if not process.has_exited:
+                    work.log.redactor = redactor
+                    return work.begin(process)
+            libraries += self._learned.get(_task_version(job), ())
+        return self._guarded(work, partial(self._templates.get, libraries, partial(self._fork_for, work)))
+
+    def _fork_for(self, work: Work, template: Template) -> None:
+        if not work.is_finished:
+            self._guarded(work, lambda: work.begin(template.take()))
+
+    @staticmethod
+    def _guarded(work: Work, start: Callable[[], None]) -> None:
+        try:
+            start()
+        except OSError as error:
+            work.kill(f"it could not be started: {error.strerror}", 0)
+
+    def _finish(self, work: Work, result: Result) -> None:
+        job = self.jobs.pop(work.id).job
+        self._send(Finished(job.id, result))
+        if not isinstance(job, Attempt):
+            return
+        if work.is_reusable and work.process:
+            work.process.owner = None
+            self._warm.setdefault(_reuse_key(job), []).append((work.process, work.log.redactor))
+        elif work.imported:
+            if len(self._learned) > _MOST_LEARNED:
+                self._learned.clear()
+            known = self._learned.get(_task_version(job), ())
+            self._learned[_task_version(job)] = tuple(dict.fromkeys(known + work.imported))
+        line = self._lines[job.task.key]
+        had_process = line[0] is work
+        line.remove(work)
+        if not line:
+            del self._lines[job.task.key]
+        elif had_process:
+            self._start(line[0])
+
+
+def _task_version(job: Attempt) -> tuple[str, str, str]:
+    return job.file.digest, job.dag_id, job.task.task_id
+
+
+def _reuse_key(job: Attempt) -> tuple[object, ...]:
+    return job.file.digest, job.dag_id, job.run.version_id

@@ -1,0 +1,164 @@
+"""One job from its start to its result: its process, its log, its questions and its time limits."""
+
+import asyncio
+import signal
+from collections import deque
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from tradewind.model.files import DagFile, ImportFailure, ParseResult
+from tradewind.model.jobs import AnyJob, Attempt, CallResult, Outcome, Parse, Result
+from tradewind.model.messages import Answer, Ask, FromRunner, Progress
+from tradewind.model.records import Failure
+from tradewind.model.states import TaskState
+from tradewind.runner.logs import LogFile
+from tradewind.runner.process import Process, cause_of_exit
+from tradewind.runner.protocol import Ended, FromProcess, Mask, Question, Reply, Shown
+
+_SHOW_AFTER = 0.5
+"""A shorter attempt's rendered fields come with its outcome, which saves it a commit."""
+
+
+class Conversation:
+    """A process's requests to the engine, and its secrets."""
+
+    process: Process | None = None
+
+    def __init__(self, job_id: str, log: LogFile, send: Callable[[FromRunner], None]) -> None:
+        self.id, self.log, self.send = job_id, log, send
+        self._questions: deque[Question] = deque()
+
+    def on_message(self, message: FromProcess) -> None:
+        assert self.process
+        if isinstance(message, Question):
+            self._questions.append(message)
+            self.send(Ask(self.id, message.request, message.body))
+        elif isinstance(message, Mask):
+            self.log.redactor.add(message.secrets)
+            self.process.channel.send(Reply(message.number))
+
+    def on_output(self, output: bytes) -> None:
+        self.log.write(output)
+
+    def answer(self, answer: Answer) -> None:
+        if self.process and self._questions:
+            self.process.channel.send(Reply(self._questions.popleft().number, answer.body, answer.error))
+
+    def ask_again(self) -> None:
+        """For a new engine."""
+        for question in self._questions:
+            self.send(Ask(self.id, question.request, question.body))
+
+
+class Limits:
+    def __init__(self, *, parse: float, call: float, cleanup: float, overtime: float) -> None:
+        self.parse, self.call, self.cleanup, self.overtime = parse, call, cleanup, overtime
+
+
+class Work(Conversation):
+    def __init__(
+        self,
+        job: AnyJob,
+        log: LogFile,
+        limits: Limits,
+        send: Callable[[FromRunner], None],
+        finish: Callable[["Work", Result], None],
+    ) -> None:
+        super().__init__(job.id, log, send)
+        self.job = job
+        self.imported: tuple[str, ...] = ()
+        self.is_reusable = False
+        self._limits, self._finish = limits, finish
+        self._result: Result | None = None
+        self._is_finished = False
+        self._kill_reason: str | None = None
+        self._timers: list[asyncio.TimerHandle] = []
+
+    def _later(self, seconds: float, action: Callable[..., None], *args: object) -> None:
+        self._timers.append(asyncio.get_running_loop().call_later(seconds, action, *args))
+
+    def _cancel_timers(self) -> None:
+        while self._timers:
+            self._timers.pop().cancel()
+
+    def begin(self, process: Process) -> None:
+        self.process, process.owner = process, self
+        process.channel.send(self.job)
+        job, limits = self.job, self._limits
+        if isinstance(job, Parse):
+            # The process keeps the time itself, and can name the line. This is for code that it cannot interrupt.
+            if limits.parse > 0:
+                self._later(limits.parse + 2, self.kill, f"importing it took over {limits.parse:g} s", 0)
+        elif not isinstance(job, Attempt):
+            self._later(limits.call, self.kill, "it ran longer than [tradewind] call_timeout", 1)
+        elif job.execution_timeout:
+            limit = job.execution_timeout + max(limits.parse, 0) + limits.cleanup
+            self._later(limit, self.kill, "it went on after its execution_timeout", 0)
+
+    @property
+    def is_finished(self) -> bool:
+        return self._is_finished
+
+    def kill(self, reason: str, grace: float) -> None:
+        if self._kill_reason is None and self._result is None:
+            self._kill_reason = reason
+            self.log.note(f"Stopping this process, because {reason}.")
+        if self.process is None:
+            self.on_exit(None)
+        elif grace:
+            self.process.send_signal(signal.SIGTERM)
+            self._later(grace, self.process.kill)
+        else:
+            self.process.kill()
+
+    def on_message(self, message: FromProcess) -> None:
+        if isinstance(message, Ended):
+            self._ended(message)
+        elif isinstance(message, Shown):
+            self._later(_SHOW_AFTER, self.send, Progress(self.id, message.rendered))
+        else:
+            super().on_message(message)
+
+    def _ended(self, message: Ended) -> None:
+        assert self.process
+        result = self._result = message.result
+        self.imported = message.imported
+        if self._kill_reason:
+            return
+        self._cancel_timers()
+        self._later(self._limits.call if message.callbacks_follow else self._limits.overtime, self.process.kill)
+        if message.callbacks_follow:
+            return
+        self.is_reusable = isinstance(self.job, Attempt) and self.job.reuse_process and _went_well(result)
+        # Whatever may be started again waits for the exit: a thread of the failed try may still be at work.
+        if _went_well(result):
+            self.process.drain_output()
+            self._report(result)
+        if self.is_reusable:
+            self._cancel_timers()
+            self.log.close()
+
+    def on_exit(self, code: int | None) -> None:
+        self._cancel_timers()
+        if not self._is_finished:
+            self.is_reusable = False
+            self._report(self._result or self._result_of_death(code))
+        self.log.close()
+
+    def _report(self, result: Result) -> None:
+        self._is_finished = True
+        self._finish(self, result)
+
+    def _result_of_death(self, code: int | None) -> Result:
+        cause = f"was stopped, because {self._kill_reason}" if self._kill_reason else cause_of_exit(code)
+        message = f"The process {cause}."
+        self.log.note(message)
+        if isinstance(self.job, Attempt):
+            return Outcome(state=TaskState.UP_FOR_RETRY, ended_at=datetime.now(UTC), failure=Failure(message), died=True)
+        if isinstance(self.job, Parse):
+            return ParseResult(file=DagFile(self.job.file.path, self.job.file.stamp), failure=ImportFailure(message))
+        return CallResult(error=message)
+
+
+def _went_well(result: Result) -> bool:
+    return not isinstance(result, Outcome) or result.state in (TaskState.SUCCESS, TaskState.SKIPPED)

@@ -1,0 +1,186 @@
+"""What a task and its templates know of their run. A value is worked out only if it is read."""
+
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Self
+
+from pendulum import DateTime
+
+from tradewind.config import conf
+from tradewind.sdk import macros
+from tradewind.sdk.connection import ConnectionAccessor
+from tradewind.sdk.params import values_for_run
+from tradewind.sdk.templating import FILTERS
+from tradewind.sdk.variable import VariableAccessor
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag_run import DagRun
+    from tradewind.sdk.task_instance import TaskInstance
+
+Recipe = Callable[["Context"], Any]
+
+
+class Context(MutableMapping[str, Any]):
+    def __init__(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> None:
+        self._values = {**(values or {}), **more}
+        self._recipes: dict[str, Recipe] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._values:
+            self._values[key] = self._recipes[key](self)
+        return self._values[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._values[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        if key not in self:
+            raise KeyError(key)
+        self._values.pop(key, None)
+        self._recipes = {name: recipe for name, recipe in self._recipes.items() if name != key}
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._values or key in self._recipes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({**self._recipes, **self._values})
+
+    def __len__(self) -> int:
+        return len(self._recipes.keys() | self._values.keys())
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def copy(self) -> Self:
+        twin = type(self)(self._values)
+        twin._recipes = self._recipes
+        return twin
+
+    __copy__ = copy
+
+
+def context_merge(context: MutableMapping[str, Any], *args: Any, **kwargs: Any) -> None:
+    context.update(*args, **kwargs)
+
+
+def _formatted(source: str, pattern: str, days: int = 0) -> Recipe:
+    return lambda context: FILTERS[pattern](context[source] and context[source] + timedelta(days=days))
+
+
+def _of_run(name: str) -> Recipe:
+    return lambda context: getattr(context["dag_run"], name)
+
+
+def _of_previous_success(name: str) -> Recipe:
+    return lambda context: getattr(context["dag_run"].previous_success, name, None)
+
+
+def _params(context: Context) -> dict[str, Any]:
+    overrides = context["dag_run"].conf if conf.getboolean("core", "dag_run_conf_overrides_params") else {}
+    return values_for_run((context.get("task") or context["dag"]).params, overrides)
+
+
+def _key_str(context: Context) -> str:
+    run = context["dag_run"]
+    return f"{run.dag_id}__{context['ti'].task_id}__{context.get('ds_nodash') or run.run_id}"
+
+
+def _next_date(context: Context) -> DateTime | None:
+    run = context["dag_run"]
+    if run.external_trigger:
+        return run.logical_date  # type: ignore[no-any-return]
+    ticks = getattr(context["dag"].timetable, "ticks", None)
+    return ticks.after(run.logical_date) if ticks else None
+
+
+def _previous_date(context: Context) -> DateTime | None:
+    run = context["dag_run"]
+    if run.external_trigger:
+        return run.logical_date  # type: ignore[no-any-return]
+    ticks = getattr(context["dag"].timetable, "ticks", None)
+    return ticks.before(run.logical_date) if ticks else None
+
+
+_ALWAYS: dict[str, Recipe] = {
+    "run_id": _of_run("run_id"),
+    "params": _params,
+    "macros": lambda _: macros,
+    "var": lambda _: {"value": VariableAccessor(False), "json": VariableAccessor(True)},
+    "conn": lambda _: ConnectionAccessor(),
+    "prev_start_date_success": _of_previous_success("start_date"),
+    "prev_end_date_success": _of_previous_success("end_date"),
+}
+_OF_TASK: dict[str, Recipe] = {
+    "task_instance": lambda context: context["ti"],
+    "task_instance_key_str": _key_str,
+    "inlets": lambda context: context["task"].inlets,
+    "outlets": lambda context: context["task"].outlets,
+    "map_index_template": lambda context: context["task"].map_index_template,
+    "task_reschedule_count": lambda context: context["ti"].record.reschedules,
+    "test_mode": lambda context: context["ti"].test_mode,
+}
+_DATED: dict[str, Recipe] = {
+    "logical_date": _of_run("logical_date"),
+    "data_interval_start": _of_run("data_interval_start"),
+    "data_interval_end": _of_run("data_interval_end"),
+    "prev_data_interval_start_success": _of_previous_success("data_interval_start"),
+    "prev_data_interval_end_success": _of_previous_success("data_interval_end"),
+    **{name: _formatted("logical_date", name) for name in FILTERS},
+}
+_AIRFLOW_2: dict[str, Recipe] = {
+    "conf": lambda _: conf,
+    "execution_date": _of_run("logical_date"),
+    "next_execution_date": _next_date,
+    "prev_execution_date": _previous_date,
+    "prev_execution_date_success": _of_previous_success("logical_date"),
+    **{
+        f"{prefix}_{pattern}": _formatted(source, pattern, days)
+        for prefix, source, days in (
+            ("next", "next_execution_date", 0),
+            ("prev", "prev_execution_date", 0),
+            ("tomorrow", "logical_date", 1),
+            ("yesterday", "logical_date", -1),
+        )
+        for pattern in ("ds", "ds_nodash")
+    },
+}
+CONTEXT_KEYS = frozenset(
+    {*_ALWAYS, *_OF_TASK, *_DATED, *_AIRFLOW_2}
+    | {"dag", "dag_run", "task", "ti", "expanded_ti_count", "templates_dict", "exception", "reason", "try_number"}
+)
+
+
+def context_for(run: "DagRun", ti: "TaskInstance | None", instances: int | None = None) -> Context:
+    assert run.dag is not None
+    context = Context(dag=run.dag, dag_run=run)
+    context._recipes = dict(_ALWAYS)
+    if run.record.logical_date:
+        context._recipes |= _DATED | _AIRFLOW_2 if run.dag.dialect.legacy_context else _DATED
+    if ti:
+        context._recipes |= _OF_TASK
+        context.update(ti=ti, task=ti.task, expanded_ti_count=instances)
+        ti.context = context
+    return context
+
+
+def context_to_airflow_vars(context: Mapping[str, Any], in_env_var_format: bool = False) -> dict[str, str]:
+    """What child processes and query tags are told of the task."""
+    ti, task, run = context.get("ti") or context.get("task_instance"), context.get("task"), context.get("dag_run")
+    record = getattr(run, "record", run)
+    date = getattr(record, "logical_date", None)
+    email = getattr(task, "email", None)
+    values = {
+        "dag_id": getattr(ti, "dag_id", None),
+        "task_id": getattr(ti, "task_id", None),
+        "try_number": getattr(ti, "try_number", None),
+        "dag_run_id": getattr(run, "run_id", None),
+        "logical_date": date and date.isoformat(),
+        "execution_date": date and date.isoformat(),
+        "dag_owner": getattr(task, "owner", None),
+        "dag_email": ",".join(email) if isinstance(email, list | tuple) else email,
+    }
+    return {
+        f"AIRFLOW_CTX_{name.upper()}" if in_env_var_format else f"airflow.ctx.{name}": str(value)
+        for name, value in values.items()
+        if value
+    }

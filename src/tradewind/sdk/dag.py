@@ -1,0 +1,286 @@
+"""The DAG that authors build."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import datetime, timedelta
+from functools import cached_property, partial
+from graphlib import CycleError, TopologicalSorter
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Self
+
+from jinja2 import Environment, StrictUndefined, Undefined
+from pendulum import DateTime
+
+from tradewind.config import conf
+from tradewind.model.errors import suggest
+from tradewind.model.states import RunType
+from tradewind.sdk import dialects, scope, templating, timezone
+from tradewind.sdk.exceptions import AirflowDagCycleException, AirflowException, DuplicateTaskIdFound, TaskNotFound
+from tradewind.sdk.ids import validate_key
+from tradewind.sdk.log import LoggingMixin
+from tradewind.sdk.params import DagParam, ParamsDict, raw
+from tradewind.sdk.schedule import timetable_for
+from tradewind.sdk.sentinels import NOTSET
+from tradewind.sdk.task_group import TaskGroup
+from tradewind.timetables.base import Timetable
+
+if TYPE_CHECKING:
+    from tradewind.sdk.operator import BaseOperator
+
+Callbacks = Callable[..., Any] | Collection[Callable[..., Any]] | None
+
+
+def _setting(given: int | None, key: str) -> int:
+    return conf.getint("core", key) if given is None else int(given)
+
+
+def _date(value: datetime | str | None, zone: Any = None) -> DateTime | None:
+    if isinstance(value, str):
+        return timezone.parse(value, zone)
+    if value is not None and not isinstance(value, datetime):
+        raise TypeError(f"A start or end date is a datetime, not {value!r}.")
+    return timezone.coerce_datetime(value, zone)
+
+
+class DAG(LoggingMixin):
+    def __init__(
+        self,
+        dag_id: str,
+        description: str | None = None,
+        schedule: Any = NOTSET,
+        schedule_interval: Any = NOTSET,
+        timetable: Timetable | None = None,
+        start_date: datetime | None = None,
+        end_date: datetime | None = None,
+        full_filepath: str | None = None,
+        template_searchpath: str | Iterable[str] | None = None,
+        template_undefined: type[Undefined] = StrictUndefined,
+        user_defined_macros: dict[str, Any] | None = None,
+        user_defined_filters: dict[str, Any] | None = None,
+        default_args: dict[str, Any] | None = None,
+        concurrency: int | None = None,
+        max_active_tasks: int | None = None,
+        max_active_runs: int | None = None,
+        max_consecutive_failed_dag_runs: int | None = None,
+        dagrun_timeout: timedelta | None = None,
+        sla_miss_callback: Callbacks = None,
+        default_view: str | None = None,
+        orientation: str | None = None,
+        catchup: bool | None = None,
+        on_success_callback: Callbacks = None,
+        on_failure_callback: Callbacks = None,
+        doc_md: str | None = None,
+        params: Mapping[str, Any] | None = None,
+        access_control: dict[str, Any] | None = None,
+        is_paused_upon_creation: bool | None = None,
+        jinja_environment_kwargs: dict[str, Any] | None = None,
+        render_template_as_native_obj: bool = False,
+        tags: Collection[str] | None = None,
+        owner_links: dict[str, str] | None = None,
+        auto_register: bool = True,
+        fail_stop: bool = False,
+        dag_display_name: str | None = None,
+        *,
+        fail_fast: bool = False,
+        deadline: Any = None,
+        allowed_run_types: RunType | Collection[RunType] | None = None,
+        disable_bundle_versioning: bool = False,
+        rerun_with_latest_version: bool | None = None,
+    ) -> None:
+        validate_key(dag_id)
+        self.dag_id, self.dag_display_name = dag_id, dag_display_name or dag_id
+        self.description, self.doc_md = description, doc_md
+        self.tags, self.owner_links = list(tags or ()), owner_links or {}
+        self.default_view, self.orientation = default_view, orientation
+        self.access_control, self.auto_register = access_control, auto_register
+        self.is_paused_upon_creation = is_paused_upon_creation
+        self.disable_bundle_versioning = disable_bundle_versioning
+        self.rerun_with_latest_version = rerun_with_latest_version
+        self._locate()
+
+        old_arguments = (timetable, full_filepath, concurrency, default_view, orientation, fail_stop)
+        self.dialect = dialects.detect(schedule_interval is not NOTSET or any(old_arguments))
+        self.default_args = dict(default_args or {})
+        self.params = ParamsDict({**raw(params), **raw(self.default_args.pop("params", None))})
+        self._set_dates(start_date, end_date)
+        self._set_schedule(schedule, schedule_interval, timetable or NOTSET)
+        if catchup is None:
+            catchup = conf.getboolean("scheduler", "catchup_by_default", self.dialect.catchup)
+        self.catchup = catchup
+
+        self.max_active_tasks = _setting(concurrency or max_active_tasks, "max_active_tasks_per_dag")
+        self.max_active_runs = _setting(max_active_runs, "max_active_runs_per_dag")
+        self.max_consecutive_failed_dag_runs = _setting(
+            max_consecutive_failed_dag_runs, "max_consecutive_failed_dag_runs_per_dag"
+        )
+        self.dagrun_timeout, self.deadline = dagrun_timeout, deadline
+        self.fail_fast = fail_fast or fail_stop
+        self.allowed_run_types = allowed_run_types
+        self.on_success_callback, self.on_failure_callback = on_success_callback, on_failure_callback
+        self.sla_miss_callback = sla_miss_callback
+
+        is_one_path = isinstance(template_searchpath, str | os.PathLike)
+        self.template_searchpath: Any = [template_searchpath] if is_one_path else template_searchpath
+        self.template_undefined, self.jinja_environment_kwargs = template_undefined, jinja_environment_kwargs
+        self.user_defined_macros, self.user_defined_filters = user_defined_macros, user_defined_filters
+        self.render_template_as_native_obj = render_template_as_native_obj
+
+        self.task_dict: dict[str, BaseOperator] = {}
+        self.edge_info: dict[str, dict[str, dict[str, str]]] = {}
+        self.used_ids: set[str] = set()
+        self.last_numbers: dict[str, int] = {}
+        self.map_inputs: set[str] = set()
+        """The tasks whose results others are mapped over."""
+        self.task_group = TaskGroup.create_root(self)
+
+    def _locate(self) -> None:
+        frames = list(dialects.user_frames())
+        self.fileloc = scope.files[-1].path if scope.files else os.path.abspath(frames[0].f_code.co_filename)
+        self.line = next((each.f_lineno for each in frames if each.f_code.co_filename == self.fileloc), None)
+
+    def _set_dates(self, start_date: datetime | None, end_date: datetime | None) -> None:
+        start, shared_start = _date(start_date), _date(self.default_args.get("start_date"))
+        first = start or shared_start
+        self.timezone: Any = first.timezone if first else timezone.default_timezone()
+        self.start_date = timezone.convert_to_utc(start)
+        self.end_date = timezone.convert_to_utc(_date(end_date, self.timezone))
+        for key in ("start_date", "end_date"):
+            if key in self.default_args:
+                self.default_args[key] = timezone.convert_to_utc(_date(self.default_args[key], self.timezone))
+
+    def _set_schedule(self, *spellings: Any) -> None:
+        given = [each for each in spellings if each is not NOTSET]
+        if len(given) > 1:
+            raise ValueError("Give only one of schedule, schedule_interval and timetable.")
+        self.schedule = self.schedule_interval = given[0] if given else self.dialect.default_schedule
+        self.timetable, self.calendar_is_implied = timetable_for(self.schedule, self.timezone, self.dialect)
+
+    def __repr__(self) -> str:
+        return f"<DAG: {self.dag_id}>"
+
+    def __enter__(self) -> Self:
+        scope.dags.append(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        scope.dags.pop()
+        if self.auto_register and scope.files:
+            scope.files[-1].registered.append(self)
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.fileloc)
+
+    @property
+    def relative_fileloc(self) -> str:
+        return os.path.relpath(self.fileloc, conf.getpath("core", "dags_folder"))
+
+    @property
+    def full_filepath(self) -> str:
+        return self.fileloc
+
+    @property
+    def filepath(self) -> str:
+        return self.relative_fileloc
+
+    @property
+    def concurrency(self) -> int:
+        return self.max_active_tasks
+
+    @property
+    def owner(self) -> str:
+        return ", ".join(sorted({task.owner for task in self.tasks}))
+
+    @property
+    def tasks(self) -> list["BaseOperator"]:
+        return list(self.task_dict.values())
+
+    @property
+    def task_ids(self) -> list[str]:
+        return list(self.task_dict)
+
+    @property
+    def task_count(self) -> int:
+        return len(self.task_dict)
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        return [task for task in self.tasks if not task.upstream_task_ids]
+
+    @property
+    def leaves(self) -> list["BaseOperator"]:
+        return [task for task in self.tasks if not task.downstream_task_ids]
+
+    @property
+    def teardowns(self) -> list["BaseOperator"]:
+        return [task for task in self.tasks if task.is_teardown]
+
+    @property
+    def task_group_dict(self) -> dict[str, TaskGroup]:
+        return {name: group for name, group in self.task_group.get_task_group_dict().items() if name}
+
+    @cached_property
+    def task(self) -> Any:
+        """`@dag.task` is `@task(dag=dag)`. By name: the operators are built on the SDK, not the reverse."""
+        return partial(import_module("tradewind.operators.decorators").task, dag=self)
+
+    def has_task(self, task_id: str) -> bool:
+        return task_id in self.task_dict
+
+    def has_task_group(self, task_group_id: str) -> bool:
+        return task_group_id in self.task_group_dict
+
+    def get_task(self, task_id: str) -> "BaseOperator":
+        if task_id not in self.task_dict:
+            raise TaskNotFound(f"DAG {self.dag_id!r} has no task {task_id!r}.{suggest(task_id, self.task_dict)}")
+        return self.task_dict[task_id]
+
+    def add_task(self, task: "BaseOperator") -> None:
+        if task._dag is self:
+            return
+        if task._dag is not None:
+            raise AirflowException(f"Task {task.task_id!r} is in DAG {task.dag_id!r}, and cannot join {self.dag_id!r}.")
+        if task.task_id in self.used_ids:
+            raise DuplicateTaskIdFound(f"DAG {self.dag_id!r} has a task or group {task.task_id!r} already.")
+        if self.start_date:
+            task.start_date = max(task.start_date or self.start_date, self.start_date)
+        if self.end_date:
+            task.end_date = min(task.end_date or self.end_date, self.end_date)
+        task._dag = self
+        self.used_ids.add(task.task_id)
+        self.task_dict[task.task_id] = task
+        if task.task_group is None:
+            (scope.current_group(self) or self.task_group).add(task)
+
+    def add_tasks(self, tasks: Iterable["BaseOperator"]) -> None:
+        for task in tasks:
+            self.add_task(task)
+
+    def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
+        self.get_task(upstream_task_id).set_downstream(self.get_task(downstream_task_id))
+
+    def get_edge_info(self, upstream_task_id: str, downstream_task_id: str) -> dict[str, str]:
+        return self.edge_info.get(upstream_task_id, {}).get(downstream_task_id, {})
+
+    def set_edge_info(self, upstream_task_id: str, downstream_task_id: str, info: dict[str, str]) -> None:
+        self.edge_info.setdefault(upstream_task_id, {})[downstream_task_id] = info
+
+    def param(self, name: str, default: Any = NOTSET) -> DagParam:
+        return DagParam(self, name, default)
+
+    def get_template_env(self, *, force_sandboxed: bool = False) -> Environment:
+        return templating.environment(self, self.render_template_as_native_obj and not force_sandboxed)
+
+    def resolve_template_files(self) -> None:
+        for task in self.tasks:
+            task.resolve_template_files()
+
+    def topological_sort(self) -> tuple["BaseOperator", ...]:
+        graph = {task_id: sorted(task.upstream_task_ids) for task_id, task in self.task_dict.items()}
+        try:
+            return tuple(self.task_dict[task_id] for task_id in TopologicalSorter(graph).static_order())
+        except CycleError as error:
+            raise AirflowDagCycleException(f"DAG {self.dag_id!r} has a cycle: {' >> '.join(error.args[1])}") from None
+
+    def check_cycle(self) -> None:
+        self.topological_sort()

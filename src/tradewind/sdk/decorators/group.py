@@ -1,0 +1,67 @@
+"""`@task_group`."""
+
+import inspect
+from collections.abc import Callable, Collection
+from functools import update_wrapper
+from typing import Any, Self
+
+from tradewind.sdk.calling import keywords_of
+from tradewind.sdk.expand import ExpandInput, ListInput, MappedArgument, ProductInput
+from tradewind.sdk.mapped import check_disjoint, check_names
+from tradewind.sdk.task_group import MappedTaskGroup, TaskGroup
+
+
+class GroupFactory:
+    """A decorated function. Each call adds a group to the DAG."""
+
+    def __init__(
+        self, function: Callable[..., Any], arguments: dict[str, Any], shared: dict[str, Any] | None = None
+    ) -> None:
+        update_wrapper(self, function, updated=())
+        self.function = function
+        self.tg_kwargs = {"add_suffix_on_collision": True, **arguments}
+        self.tg_kwargs["group_id"] = arguments.get("group_id") or function.__name__
+        self.tg_kwargs["tooltip"] = arguments.get("tooltip") or inspect.cleandoc(function.__doc__ or "")
+        self.partial_kwargs = shared or {}
+
+    def _fill(self, group: TaskGroup, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        with group:
+            result = self.function(*args, **self.partial_kwargs, **kwargs)
+        return group if result is None else result
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._fill(TaskGroup(**self.tg_kwargs), args, kwargs)
+
+    def override(self, **kwargs: Any) -> Self:
+        return type(self)(self.function, {**self.tg_kwargs, **kwargs}, self.partial_kwargs)
+
+    def _check_names(self, method: str, given: Collection[str]) -> None:
+        names, _, takes_all = keywords_of(self.function)
+        check_disjoint(self.partial_kwargs, given)
+        if not takes_all:
+            check_names(f"{self.function.__name__}.{method}()", given, names)
+
+    def partial(self, **kwargs: Any) -> Self:
+        self._check_names("partial", kwargs)
+        return type(self)(self.function, self.tg_kwargs, {**self.partial_kwargs, **kwargs})
+
+    def expand(self, **kwargs: Any) -> Any:
+        self._check_names("expand", kwargs)
+        return self._expand(ProductInput(kwargs), kwargs)
+
+    def expand_kwargs(self, kwargs: Any) -> Any:
+        names, _, takes_all = keywords_of(self.function)
+        if takes_all:
+            raise TypeError("expand_kwargs() needs a group function that names all its parameters.")
+        return self._expand(ListInput(kwargs), [name for name in names if name not in self.partial_kwargs])
+
+    def _expand(self, expand_input: ExpandInput, names: Collection[str]) -> Any:
+        group = MappedTaskGroup(expand_input=expand_input, **self.tg_kwargs)
+        return self._fill(group, (), {name: MappedArgument(expand_input, name) for name in names})
+
+
+def task_group(group_id: Any = None, **group_arguments: Any) -> Any:
+    """Makes a function build a group. It takes `TaskGroup`'s arguments."""
+    if callable(group_id):
+        return GroupFactory(group_id, group_arguments)
+    return lambda function: GroupFactory(function, {"group_id": group_id, **group_arguments})

@@ -1,0 +1,103 @@
+"""How operators come by the arguments that they were not given: `default_args`, then the configuration."""
+
+import inspect
+from abc import ABCMeta
+from collections.abc import Callable
+from datetime import timedelta
+from functools import cache, wraps
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tradewind.config import conf
+from tradewind.sdk import scope
+from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.params import raw
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag import DAG
+    from tradewind.sdk.task_group import TaskGroup
+
+
+class Configured(NamedTuple):
+    owner: str
+    queue: str
+    retries: int
+    retry_delay: timedelta
+    weight_rule: str
+    execution_timeout: timedelta | None
+    email_on_retry: bool
+    email_on_failure: bool
+
+
+@cache
+def configured() -> Configured:
+    timeout = conf.get("core", "default_task_execution_timeout")
+    return Configured(
+        conf.get("operators", "default_owner"),
+        conf.get("operators", "default_queue"),
+        conf.getint("core", "default_task_retries"),
+        timedelta(seconds=conf.getint("core", "default_task_retry_delay")),
+        conf.get("core", "default_task_weight_rule"),
+        timedelta(seconds=conf.getint("core", "default_task_execution_timeout")) if timeout else None,
+        conf.getboolean("email", "default_email_on_retry"),
+        conf.getboolean("email", "default_email_on_failure"),
+    )
+
+
+def place_of(kwargs: dict[str, Any]) -> tuple["DAG | None", "TaskGroup | None"]:
+    """The DAG and the group that an operator with these arguments joins."""
+    group = kwargs.get("task_group")
+    dag = kwargs.get("dag") or (group.dag if group else scope.current_dag())
+    return dag, group or scope.current_group(dag)
+
+
+def default_args_for(kwargs: dict[str, Any]) -> dict[str, Any]:
+    dag, group = place_of(kwargs)
+    own = kwargs.get("default_args") or {}
+    if not isinstance(own, dict):
+        raise TypeError(f"default_args takes a dict, not {own!r}.")
+    return {**(dag.default_args if dag else {}), **(group.default_args if group else {}), **own}
+
+
+def named_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    """Without `self`. `inspect.signature` would add milliseconds to each provider's import."""
+    code = inspect.unwrap(function).__code__
+    return tuple(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
+
+
+def _with_default_args(init: Callable[..., None]) -> Callable[..., None]:
+    names = frozenset(named_parameters(init))
+
+    @wraps(init)
+    def apply(self: Any, *args: Any, **kwargs: Any) -> None:
+        if args:
+            raise AirflowException(f"{type(self).__name__} takes keyword arguments only.")
+        outer = self.__dict__.get("_default_args")
+        if outer is None or "default_args" in kwargs or kwargs.get("dag") or kwargs.get("task_group"):
+            self._default_args = {**default_args_for(kwargs), **(outer or {})}
+            self._default_args.update(kwargs.pop("default_args", None) or {})
+        defaults = self._default_args
+        for name in names.intersection(defaults).difference(kwargs):
+            kwargs[name] = defaults[name]
+        if "params" in defaults and "params" in kwargs:
+            kwargs["params"] = {**raw(defaults["params"]), **raw(kwargs["params"])}
+        init(self, **kwargs)
+        if outer is None:
+            self.link_arguments()
+
+    # Under this name, operators that take `**kwargs` declare which of them can be mapped.
+    apply._BaseOperatorMeta__param_names = set(names)  # type: ignore[attr-defined]
+    return apply
+
+
+class BaseOperatorMeta(ABCMeta):
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **kwargs: Any) -> Any:
+        created: Any = super().__new__(cls, name, bases, namespace, **kwargs)
+        # The constructor may also come from a mixin that is no operator.
+        if "__init__" in namespace or not hasattr(created.__init__, "_BaseOperatorMeta__param_names"):
+            created.__init__ = _with_default_args(created.__init__)
+        return created
+
+
+def apply_defaults(func: Callable[..., None]) -> Callable[..., None]:
+    """Airflow 1.10 needed this on each constructor. The metaclass does its work."""
+    return func

@@ -1,0 +1,240 @@
+"""Checks a DAG, and describes it as plain data for the engine."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec import UNSET
+
+from tradewind.config import conf
+from tradewind.model.spec import DagSpec, GroupSpec, ParamSpec, TaskSpec, TimetableSpec
+from tradewind.model.states import RunType, TriggerRule, WeightRule
+from tradewind.sdk.assets import AssetTriggeredTimetable, BaseAsset
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.exceptions import AirflowException, FailFastDagInvalidTriggerRule, ParamValidationError
+from tradewind.sdk.log import redact
+from tradewind.sdk.mapped import MappedOperator
+from tradewind.sdk.operator import BaseOperator, one_of
+from tradewind.sdk.params import ParamsDict
+from tradewind.sdk.sentinels import NOTSET
+from tradewind.sdk.task_group import MappedTaskGroup
+from tradewind.sdk.timezone import as_timedelta, convert_to_utc
+from tradewind.timetables import specs
+from tradewind.timetables.ticks import zone_name
+
+
+def _seconds(value: timedelta | float | None, name: str) -> float | None:
+    return None if value is None else as_timedelta(value, name).total_seconds()
+
+
+def _date(value: datetime | None) -> datetime | None:
+    return value and specs.plain_utc(convert_to_utc(value))
+
+
+def _text(value: object) -> str | None:
+    return redact(str(value)) if value else None
+
+
+def _as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=str, skipkeys=True))
+
+
+def _params(given: Mapping[str, Any]) -> dict[str, ParamSpec]:
+    params, described = ParamsDict(given), {}
+    for key in params:
+        param = params.get_param(key)
+        if param.has_value:
+            params[key] = param.value  # Checks it against its schema.
+        value = UNSET if param.value is NOTSET else _as_json(param.value)
+        described[key] = ParamSpec(value, param.description, _as_json(param.schema))
+    return described
+
+
+def _priorities(tasks: Sequence[BaseOperator]) -> dict[str, int]:
+    """Each task's weight with its rule applied. Sets of tasks are bits, so thousands of tasks stay quick."""
+    bit = {task.task_id: 1 << position for position, task in enumerate(tasks)}
+    by_weight: dict[int, int] = {}
+    for task in tasks:
+        by_weight[task.priority_weight] = by_weight.get(task.priority_weight, 0) | bit[task.task_id]
+    priorities = {task.task_id: task.priority_weight for task in tasks}
+    for rule in {task.weight_rule for task in tasks} - {WeightRule.ABSOLUTE}:
+        upstream, reach = rule is WeightRule.UPSTREAM, dict(bit)
+        for task in tasks if upstream else reversed(tasks):
+            for other in task.get_direct_relative_ids(upstream):
+                reach[task.task_id] |= reach[other]
+            if task.weight_rule is rule:
+                counts = ((reach[task.task_id] & some).bit_count() * weight for weight, some in by_weight.items())
+                priorities[task.task_id] = sum(counts)
+    return priorities
+
+
+def _indirect_setups(tasks: Sequence[BaseOperator]) -> dict[str, list[str]]:
+    """A setup's scope is all between it and its teardowns; with no teardown, all after it."""
+    found: dict[str, list[str]] = {}
+    for setup in (task for task in tasks if task.is_setup):
+        within = setup.get_flat_relative_ids(upstream=False)
+        if teardowns := [task for task in setup.downstream_list if task.is_teardown]:
+            within &= {task_id for task in teardowns for task_id in task.get_flat_relative_ids(upstream=True)}
+        for task_id in within - setup.downstream_task_ids:
+            if not setup.dag.task_dict[task_id].is_teardown:
+                found.setdefault(task_id, []).append(setup.task_id)
+    return found
+
+
+def _check_task(task: BaseOperator) -> None:
+    task.trigger_rule = rule = one_of(TriggerRule, task.trigger_rule, "trigger_rule")
+    task.weight_rule = one_of(WeightRule, task.weight_rule, "weight_rule")
+    name = f"Task {task.task_id!r}"
+    if not isinstance(task.priority_weight, int):
+        raise AirflowException(f"{name}: priority_weight takes a whole number, not {task.priority_weight!r}.")
+    if task.pool_slots < 1:
+        raise ValueError(f"{name}: pool_slots must be at least 1, not {task.pool_slots}.")
+    if task.dag.fail_fast and rule not in (TriggerRule.ALL_SUCCESS, TriggerRule.ALL_DONE_SETUP_SUCCESS):
+        raise FailFastDagInvalidTriggerRule(f"{name} has the rule {rule}; a fail-fast DAG allows only all_success.")
+    follows_setup = any(task.dag.task_dict[each].is_setup for each in task.upstream_task_ids)
+    if follows_setup and not task.is_teardown and rule is not TriggerRule.ALL_SUCCESS:
+        raise ValueError(f"{name} follows a setup, so its trigger rule must be all_success, not {rule}.")
+
+
+def _assets(given: list[Any]) -> tuple[Any, ...]:
+    return tuple(each.to_spec() for each in given if isinstance(each, BaseAsset))
+
+
+def _task(task: BaseOperator, priority: int, indirect_setups: list[str]) -> TaskSpec:
+    dialect, group = task.dag.dialect, task.get_closest_mapped_task_group()
+    mapped = task if isinstance(task, MappedOperator) else group
+    backoff = task.retry_exponential_backoff
+    longest_delay = conf.getint("core", "max_task_retry_delay") if backoff else None
+    if longest_delay and task.max_retry_delay:
+        longest_delay = min(longest_delay, int(task.max_retry_delay.total_seconds()))
+    ignore_first = task.ignore_first_depends_on_past
+    if ignore_first is None and task.depends_on_past:
+        option = "ignore_first_depends_on_past_by_default"
+        ignore_first = conf.getboolean("scheduler", option, dialect.ignore_first_depends_on_past)
+    has_work = task.on_execute_callback or task.on_success_callback or task.outlets or task.inlets
+    return TaskSpec(
+        task_id=task.task_id,
+        operator=task.operator_name,
+        operator_class=f"{task.operator_class.__module__}.{task.task_type}",
+        upstream=tuple(sorted(task.upstream_task_ids)),
+        trigger_rule=task.trigger_rule,
+        group_id=task.task_group.group_id if task.task_group else None,
+        length=mapped.expand_input.length_spec() if mapped else None,
+        mapped_group=group.group_id if group else None,
+        is_setup=task.is_setup,
+        is_teardown=task.is_teardown,
+        on_failure_fail_dagrun=task.on_failure_fail_dagrun,
+        indirect_setups=tuple(indirect_setups),
+        retries=int(task.retries or 0),
+        retry_delay=_seconds(task.retry_delay, "retry_delay") or 0,
+        retry_backoff=2 if backoff is True else float(backoff or 0),
+        max_retry_delay=longest_delay,
+        execution_timeout=_seconds(task.execution_timeout, "execution_timeout"),
+        sla=_seconds(task.sla, "sla"),
+        pool=task.pool,
+        pool_slots=task.pool_slots,
+        priority_weight=task.priority_weight,
+        weight_rule=str(task.weight_rule),
+        priority=priority,
+        max_active_per_dag=task.max_active_tis_per_dag,
+        max_active_per_run=task.max_active_tis_per_dagrun,
+        queue=task.queue,
+        executor=task.executor,
+        reuse_process=isinstance(task.executor_config, dict) and bool(task.executor_config.get("reuse_process")),
+        start_date=_date(task.start_date),
+        end_date=_date(task.end_date),
+        depends_on_past=bool(task.depends_on_past),
+        ignore_first_depends_on_past=bool(ignore_first),
+        wait_for_past_depends_before_skipping=task.wait_for_past_depends_before_skipping,
+        wait_for_downstream=bool(task.wait_for_downstream),
+        is_empty=task.inherits_from_empty_operator and not has_work,
+        reports_failure=bool(task.on_failure_callback or task.on_retry_callback or task.email),
+        inlets=_assets(task.inlets),
+        outlets=_assets(task.outlets),
+        owner=str(task.owner),
+        display_name=task._task_display_name,
+        doc_md=_text(task.doc_md or task.doc),
+        ui_color=task.ui_color,
+        template_fields=tuple(task.template_fields),
+        params=_params(task.own_params) if task.own_params else {},
+    )
+
+
+def _groups(dag: DAG) -> tuple[GroupSpec, ...]:
+    return tuple(
+        GroupSpec(
+            group_id=group_id,
+            label=group.label or group_id,
+            parent_id=group.parent_group.group_id if group.parent_group else None,
+            tooltip=_text(group.tooltip) or "",
+            is_mapped=isinstance(group, MappedTaskGroup),
+        )
+        for group_id, group in dag.task_group_dict.items()
+    )
+
+
+def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
+    timetable = dag.timetable
+    timetable.validate()
+    starts = [each for each in (_date(dag.start_date), *(task.start_date for task in tasks)) if each]
+    ends = [task.end_date for task in tasks if task.end_date]
+    if dag.catchup and timetable.can_be_scheduled and timetable.periodic and tasks and not starts:
+        raise ValueError(f"DAG {dag.dag_id!r} catches up on a schedule, so it needs a start_date.")
+    if timetable.can_be_scheduled and (missing := [k for k in dag.params if dag.params.get_param(k).value is NOTSET]):
+        raise ParamValidationError(f"DAG {dag.dag_id!r} has a schedule, so its param {missing[0]!r} needs a default.")
+    if (limit := timetable.active_runs_limit) and dag.max_active_runs > limit:
+        raise ValueError(f"The schedule {timetable.summary} needs max_active_runs={limit}.")
+    fields: dict[str, Any] = {
+        "timezone": str(zone_name(dag.timezone)),
+        "start_date": min(starts, default=None),
+        "end_date": max(ends) if ends and len(ends) == len(tasks) else _date(dag.end_date),
+        "catchup": bool(dag.catchup),
+    }
+    if isinstance(timetable, AssetTriggeredTimetable):
+        return fields | {"timetable": TimetableSpec(summary="Asset"), "assets": timetable.asset_condition.to_spec()}
+    return fields | {"timetable": specs.to_spec(timetable, dag.calendar_is_implied)}
+
+
+def _access_control(given: dict[str, Any] | None) -> dict[str, dict[str, list[str]]] | None:
+    if given is None:
+        return None
+    by_resource = {role: each if isinstance(each, dict) else {"DAGs": each} for role, each in given.items()}
+    return {role: {name: sorted(can) for name, can in each.items()} for role, each in by_resource.items()}
+
+
+def describe(dag: DAG) -> DagSpec:
+    for task in dag.tasks:
+        task.link_arguments()
+        _check_task(task)
+    ordered = dag.topological_sort()
+    priorities, setups = _priorities(ordered), _indirect_setups(ordered)
+    tasks = tuple(_task(task, priorities[task.task_id], setups.get(task.task_id, [])) for task in ordered)
+    paused, run_types = dag.is_paused_upon_creation, dag.allowed_run_types
+    run_types = [run_types] if isinstance(run_types, str) else run_types
+    return DagSpec(
+        dag_id=dag.dag_id,
+        dialect=dag.dialect.major,
+        tasks=tasks,
+        groups=_groups(dag),
+        edge_labels=tuple(
+            (before, after, info["label"]) for before, ends in dag.edge_info.items() for after, info in ends.items()
+        ),
+        **_schedule(dag, tasks),
+        max_active_runs=dag.max_active_runs,
+        max_active_tasks=dag.max_active_tasks,
+        max_consecutive_failed_runs=dag.max_consecutive_failed_dag_runs,
+        run_timeout=_seconds(dag.dagrun_timeout, "dagrun_timeout"),
+        fail_fast=dag.fail_fast,
+        allowed_run_types=run_types and tuple(one_of(RunType, each, "allowed_run_types") for each in run_types),  # type: ignore[arg-type]
+        paused_at_creation=conf.getboolean("core", "dags_are_paused_at_creation") if paused is None else paused,
+        callbacks=tuple(kind for kind in ("success", "failure") if getattr(dag, f"on_{kind}_callback")),
+        params=_params(dag.params),
+        line=dag.line,
+        display_name=None if dag.dag_display_name == dag.dag_id else dag.dag_display_name,
+        description=_text(dag.description),
+        doc_md=_text(dag.doc_md),
+        tags=tuple(sorted(set(map(str, dag.tags)))),
+        owner_links=dag.owner_links,
+        access_control=_access_control(dag.access_control),
+    )

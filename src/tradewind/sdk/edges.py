@@ -1,0 +1,116 @@
+"""`>>` and `<<`, labels, and the functions that draw many edges at once."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from tradewind.sdk.exceptions import AirflowException
+
+if TYPE_CHECKING:
+    from tradewind.sdk.node import TaskNode
+
+T = TypeVar("T")
+
+
+class DependencyMixin:
+    """Anything that can stand at either end of an edge."""
+
+    @property
+    def roots(self) -> Sequence["TaskNode"]:
+        raise NotImplementedError
+
+    @property
+    def leaves(self) -> Sequence["TaskNode"]:
+        raise NotImplementedError
+
+    def set_downstream(self, other: Any, edge_modifier: "EdgeModifier | None" = None) -> None:
+        for each in _ends(other):
+            _connect(self, each, edge_modifier)
+
+    def set_upstream(self, other: Any, edge_modifier: "EdgeModifier | None" = None) -> None:
+        for each in _ends(other):
+            _connect(each, self, edge_modifier)
+
+    def __rshift__(self, other: T) -> T:
+        self.set_downstream(other)
+        return other
+
+    def __lshift__(self, other: T) -> T:
+        self.set_upstream(other)
+        return other
+
+    def __rrshift__(self, other: Any) -> Self:
+        self.set_upstream(other)
+        return self
+
+    def __rlshift__(self, other: Any) -> Self:
+        self.set_downstream(other)
+        return self
+
+
+class EdgeModifier(DependencyMixin):
+    """Labels the edges that pass through it: `a >> Label("ok") >> b`."""
+
+    def __init__(self, label: str | None = None) -> None:
+        self.label = label
+        self.before: list[DependencyMixin] = []
+        self.after: list[DependencyMixin] = []
+
+
+def Label(label: str) -> EdgeModifier:
+    return EdgeModifier(label)
+
+
+def _ends(given: Any) -> Sequence[DependencyMixin]:
+    ends = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    for end in ends:
+        if not isinstance(end, DependencyMixin):
+            hint = " Call the decorated function first." if hasattr(end, "function") else ""
+            raise TypeError(f"An edge joins tasks or groups, not a {type(end).__name__}.{hint}")
+    return ends
+
+
+def _connect(before: DependencyMixin, after: DependencyMixin, modifier: EdgeModifier | None) -> None:
+    if isinstance(after, EdgeModifier):
+        after.before.append(before)
+        for each in after.after:
+            _connect(before, each, after)
+    elif isinstance(before, EdgeModifier):
+        before.after.append(after)
+        for each in before.before:
+            _connect(each, after, before)
+    else:
+        roots = after.roots
+        for leaf in before.leaves:
+            for root in roots:
+                leaf.add_edge(root, modifier.label if modifier else None)
+
+
+def chain(*tasks: DependencyMixin | Sequence[DependencyMixin]) -> None:
+    """Each after the one before. Two lists in a row are joined item by item."""
+    for before, after in pairwise(tasks):
+        if isinstance(before, DependencyMixin):
+            before.set_downstream(after)
+        elif isinstance(after, DependencyMixin):
+            after.set_upstream(before)
+        elif len(_ends(before)) != len(_ends(after)):
+            raise AirflowException(f"chain() cannot pair a list of {len(before)} with one of {len(after)}.")
+        else:
+            for one, other in zip(before, after, strict=True):
+                one.set_downstream(other)
+
+
+def cross_downstream(from_tasks: Sequence[DependencyMixin], to_tasks: Any) -> None:
+    for task in from_tasks:
+        task.set_downstream(to_tasks)
+
+
+def chain_linear(*elements: DependencyMixin | Sequence[DependencyMixin]) -> None:
+    """All of each element after all of the one before."""
+    steps = [ends for ends in map(_ends, elements) if ends]
+    if len(steps) < 2:
+        raise ValueError("chain_linear() needs at least two elements that are not empty.")
+    if any(isinstance(end, EdgeModifier) for ends in steps for end in ends):
+        raise ValueError("chain_linear() takes no labels.")
+    for before, after in pairwise(steps):
+        cross_downstream(before, after)

@@ -1,0 +1,107 @@
+"""What a task or a group is mapped over, and which part of it each instance gets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from tradewind.model.spec import CombinedLength, FixedLength, Length
+from tradewind.sdk.templating import Resolvable, resolvables_in
+from tradewind.sdk.xcom_arg import Output, PlainXComArg, XComArg, item_of, producers_in
+
+if TYPE_CHECKING:
+    from tradewind.sdk.context import Context
+    from tradewind.sdk.dag import DAG
+    from tradewind.sdk.operator import BaseOperator
+
+
+def _length_spec(source: Any) -> Length:
+    return source.length_spec() if isinstance(source, XComArg) else FixedLength(len(source))
+
+
+def _length(source: Any, context: "Context") -> int:
+    return source.length(context) if isinstance(source, XComArg) else len(source)
+
+
+class ExpandInput:
+    value: Any
+
+    def sequences(self) -> list[Any]:
+        raise NotImplementedError
+
+    def arguments(self, context: "Context") -> tuple[dict[str, Any], set[str]]:
+        """This instance's arguments, and the names of those that came from other tasks: these are no templates."""
+        raise NotImplementedError
+
+    def length_spec(self) -> Length:
+        lengths = tuple(map(_length_spec, self.sequences()))
+        return lengths[0] if len(lengths) == 1 else CombinedLength("product", lengths)
+
+    def producers(self) -> list["BaseOperator"]:
+        return producers_in(resolvables_in(self.value))
+
+    def register(self, dag: "DAG") -> None:
+        """Have the tasks that this is over report their lengths."""
+        self.length_spec()
+        mapped_over = [each for each in self.sequences() if isinstance(each, XComArg)]
+        dag.map_inputs.update(task.task_id for task in producers_in(mapped_over))
+
+
+class ProductInput(ExpandInput):
+    """`expand(a=..., b=...)`: every combination, the last argument varying fastest."""
+
+    def __init__(self, value: dict[str, Any]) -> None:
+        if not value:
+            raise TypeError("expand() needs an argument to map over.")
+        for name, source in value.items():
+            if isinstance(source, MappedArgument):
+                raise NotImplementedError("A task in a mapped group cannot be mapped itself; maps do not nest.")
+            if isinstance(source, str | bytes) or not isinstance(source, XComArg | Sequence | Mapping):
+                raise ValueError(f"expand() takes a list, a dict or a task's result for {name!r}, not {source!r}.")
+        self.value = value
+
+    def sequences(self) -> list[Any]:
+        return list(self.value.values())
+
+    def arguments(self, context: "Context") -> tuple[dict[str, Any], set[str]]:
+        index, chosen = context["ti"].map_index, {}
+        for position, (name, source) in reversed(list(enumerate(self.value.items()))):
+            index, own = divmod(index, _length(source, context)) if position else (0, index)
+            chosen[name] = source.item(context, own) if isinstance(source, XComArg) else item_of(source, own)
+        fetched = {name for name, source in self.value.items() if isinstance(source, XComArg)}
+        return {name: chosen[name] for name in self.value}, fetched
+
+
+class ListInput(ExpandInput):
+    """`expand_kwargs([...])`: one dict of arguments for each instance."""
+
+    def __init__(self, value: Any) -> None:
+        is_list = isinstance(value, Sequence) and all(isinstance(each, Mapping | XComArg) for each in value)
+        if not (is_list or isinstance(value, XComArg)):
+            raise TypeError(f"expand_kwargs() takes a list of dicts or a task's result, not {value!r}.")
+        self.value = value
+
+    def sequences(self) -> list[Any]:
+        return [self.value]
+
+    def arguments(self, context: "Context") -> tuple[dict[str, Any], set[str]]:
+        index = context["ti"].map_index
+        is_fetched = isinstance(self.value, XComArg)
+        chosen = self.value.item(context, index) if is_fetched else self.value[index]
+        if isinstance(chosen, XComArg):
+            chosen, is_fetched = chosen.resolve(context), True
+        if not (isinstance(chosen, Mapping) and all(isinstance(key, str) for key in chosen)):
+            raise ValueError(f"expand_kwargs() needs a dict with string keys for each instance, not {chosen!r}.")
+        return dict(chosen), set(chosen) if is_fetched else set()
+
+
+class MappedArgument(Output):
+    """An argument of a mapped group, as the group's function passes it on to its tasks."""
+
+    def __init__(self, expand_input: ExpandInput, name: str) -> None:
+        self._input, self._name = expand_input, name
+
+    def sources(self) -> Iterator[PlainXComArg]:
+        return (task.output for task in self._input.producers())
+
+    def resolve(self, context: "Context") -> Any:
+        value = self._input.arguments(context)[0][self._name]
+        return value.resolve(context) if isinstance(value, Resolvable) else value

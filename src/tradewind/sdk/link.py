@@ -1,0 +1,38 @@
+"""User code's one way to the installation's state."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol, TypeVar
+
+from tradewind.model.requests import Request
+
+Reply = TypeVar("Reply")
+
+
+class Link(Protocol):
+    def ask(self, request: Request[Reply]) -> Reply: ...
+
+    def mask(self, secrets: Sequence[str]) -> None:
+        """Returns once this process's output is sure to be cleaned of them."""
+
+
+_link: Link | None = None
+
+
+def install(link: Link | None) -> Link | None:
+    """Returns the link that it replaces."""
+    global _link
+    before, _link = _link, link
+    return before
+
+
+def current() -> Link:
+    global _link
+    if _link is None:
+        # A script or a user's test, with no runner above it. By name: the SDK never needs the store otherwise.
+        _link = import_module("tradewind.engine.direct").DirectLink()
+    return _link
+
+
+def ask(request: Request[Reply]) -> Reply:
+    return current().ask(request)

@@ -1,0 +1,70 @@
+"""Logging for operators and hooks, and the masking of secrets in it."""
+
+import logging
+from collections.abc import MutableMapping
+from functools import cache
+from typing import Any
+
+from tradewind.sdk import link
+from tradewind.secrets.redaction import Redactor
+from tradewind.secrets.sensitive import is_sensitive, secrets_at_start, secrets_in
+
+_LOGGING_KEYWORDS = frozenset({"exc_info", "extra", "stack_info", "stacklevel"})
+
+
+@cache
+def redactor() -> Redactor:
+    """Knows this process's secrets. Its output is cleaned by the runner; this is for all that leaves otherwise."""
+    return Redactor(secrets_at_start())
+
+
+def mask_secret(secret: Any, name: str | None = None) -> None:
+    """Hide a value from now on: all of it, unless it has a name that is not sensitive."""
+    whole = is_sensitive(name) if name else not isinstance(secret, dict)
+    if new := redactor().add(secrets_in(secret, whole)):
+        link.current().mask(new)
+
+
+def redact(value: Any, name: str | None = None, max_depth: int | None = None) -> Any:
+    """Redacts at every depth, whatever `max_depth` says."""
+    return redactor().value(value, name)
+
+
+class _FieldsLogger(logging.LoggerAdapter[logging.Logger]):
+    """Also takes structlog's `log.info("text", key=value)`, which providers use."""
+
+    def log(self, level: int, msg: object, *args: Any, **kwargs: Any) -> None:
+        fields = {key: kwargs.pop(key) for key in list(kwargs) if key not in _LOGGING_KEYWORDS}
+        if fields:
+            suffix = " ".join(f"{key}={value!r}" for key, value in fields.items())
+            msg = f"{msg} {suffix.replace('%', '%%') if args else suffix}"
+        kwargs["stacklevel"] = kwargs.get("stacklevel", 1) + 1
+        self.logger.log(level, msg, *args, **kwargs)
+
+    def process(self, msg: Any, kwargs: MutableMapping[str, Any]) -> tuple[Any, MutableMapping[str, Any]]:
+        return msg, kwargs
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(logging.getLogger(self.__dict__["logger"].name), name)
+
+
+class LoggingMixin:
+    _log: Any = None
+    _logger_name: str | None = None
+    _log_config_logger_name: str | None = None
+
+    def __init__(self, context: Any = None) -> None:
+        super().__init__()
+
+    @classmethod
+    def _new_logger(cls, name: str | None) -> _FieldsLogger:
+        own = f"{cls.__module__}.{cls.__name__}" if name is None else name
+        return _FieldsLogger(logging.getLogger(".".join(filter(None, (cls._log_config_logger_name, own)))))
+
+    @classmethod
+    def logger(cls) -> _FieldsLogger:
+        return cls._new_logger(cls._logger_name)
+
+    @property
+    def log(self) -> _FieldsLogger:
+        return self._log or self._new_logger(self._logger_name)

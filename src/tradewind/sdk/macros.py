@@ -1,0 +1,23 @@
+"""What templates reach as `macros`."""
+
+import json as json
+import time as time
+import uuid as uuid
+from datetime import datetime as datetime
+from datetime import timedelta as timedelta
+from random import random as random
+
+import dateutil as dateutil
+import pendulum
+
+
+def ds_add(ds: str, days: int) -> str:
+    return (datetime.strptime(str(ds), "%Y-%m-%d") + timedelta(days=days)).strftime("%Y-%m-%d") if days else str(ds)
+
+
+def ds_format(ds: str, input_format: str, output_format: str) -> str:
+    return datetime.strptime(str(ds), input_format).strftime(output_format)
+
+
+def datetime_diff_for_humans(dt: datetime, since: datetime | None = None) -> str:
+    return pendulum.instance(dt).diff_for_humans(since and pendulum.instance(since))

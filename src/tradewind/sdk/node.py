@@ -1,0 +1,168 @@
+"""A task's place in its DAG: its edges, its group, and its part in a setup and teardown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+from tradewind.model.states import TriggerRule
+from tradewind.sdk.edges import DependencyMixin
+from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.sentinels import NOTSET
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag import DAG
+    from tradewind.sdk.operator import BaseOperator
+    from tradewind.sdk.task_group import MappedTaskGroup, TaskGroup
+
+
+class TaskNode(DependencyMixin):
+    task_id: str
+    upstream_task_ids: set[str]
+    downstream_task_ids: set[str]
+    trigger_rule: TriggerRule
+    task_group: "TaskGroup | None" = None
+    is_setup = False
+    is_teardown = False
+    on_failure_fail_dagrun = False
+    _dag: "DAG | None" = None
+
+    @property
+    def dag(self) -> "DAG":
+        if self._dag is None:
+            raise AirflowException(f"Task {self.task_id!r} is in no DAG yet.")
+        return self._dag
+
+    @dag.setter
+    def dag(self, dag: "DAG") -> None:
+        if dag is not self._dag:
+            dag.add_task(self)  # type: ignore[arg-type]
+
+    def has_dag(self) -> bool:
+        return self._dag is not None
+
+    def get_dag(self) -> "DAG | None":
+        return self._dag
+
+    @property
+    def dag_id(self) -> str:
+        return self._dag.dag_id if self._dag else "adhoc_airflow"
+
+    @property
+    def node_id(self) -> str:
+        return self.task_id
+
+    @property
+    def label(self) -> str:
+        return self.task_group.without_prefix(self.task_id) if self.task_group else self.task_id
+
+    @property
+    def roots(self) -> Sequence["TaskNode"]:
+        return (self,)
+
+    @property
+    def leaves(self) -> Sequence["TaskNode"]:
+        return (self,)
+
+    def add_edge(self, after: "TaskNode", label: str | None = None) -> None:
+        dag = self._dag or after._dag
+        if dag is None:
+            raise AirflowException(f"Neither {self.task_id!r} nor {after.task_id!r} is in a DAG yet.")
+        if self._dag is not after._dag:
+            self.dag = after.dag = dag
+        self.downstream_task_ids.add(after.task_id)
+        after.upstream_task_ids.add(self.task_id)
+        if label:
+            dag.set_edge_info(self.task_id, after.task_id, {"label": label})
+
+    def get_direct_relative_ids(self, upstream: bool = False) -> set[str]:
+        return self.upstream_task_ids if upstream else self.downstream_task_ids
+
+    def get_direct_relatives(self, upstream: bool = False) -> list["BaseOperator"]:
+        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_direct_relative_ids(upstream))]
+
+    @property
+    def upstream_list(self) -> list["BaseOperator"]:
+        return self.get_direct_relatives(upstream=True)
+
+    @property
+    def downstream_list(self) -> list["BaseOperator"]:
+        return self.get_direct_relatives(upstream=False)
+
+    def get_flat_relative_ids(self, upstream: bool = False) -> set[str]:
+        found: set[str] = set()
+        pending = list(self.get_direct_relative_ids(upstream))
+        while pending:
+            if (task_id := pending.pop()) not in found:
+                found.add(task_id)
+                pending += self.dag.task_dict[task_id].get_direct_relative_ids(upstream)
+        return found
+
+    def get_flat_relatives(self, upstream: bool = False) -> list["BaseOperator"]:
+        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_flat_relative_ids(upstream))]
+
+    def iter_mapped_task_groups(self) -> Iterator["MappedTaskGroup"]:
+        return self.task_group.iter_mapped_task_groups() if self.task_group else iter(())
+
+    def get_closest_mapped_task_group(self) -> "MappedTaskGroup | None":
+        return self.task_group.mapped_group if self.task_group else None
+
+    def as_setup(self) -> Self:
+        if self.is_teardown:
+            raise ValueError(f"Task {self.task_id!r} is a teardown, and cannot also be a setup.")
+        self.is_setup = True
+        return self
+
+    def as_teardown(self, *, setups: Any = NOTSET, on_failure_fail_dagrun: bool = NOTSET) -> Self:
+        if self.is_setup:
+            raise ValueError(f"Task {self.task_id!r} is a setup, and cannot also be a teardown.")
+        self.is_teardown, self.trigger_rule = True, TriggerRule.ALL_DONE_SETUP_SUCCESS
+        if on_failure_fail_dagrun is not NOTSET:
+            self.on_failure_fail_dagrun = on_failure_fail_dagrun
+        if setups is not NOTSET and setups is not None:
+            for given in [setups] if isinstance(setups, DependencyMixin) else setups:
+                for setup in given.roots:
+                    setup.as_setup().add_edge(self)
+        return self
+
+    def __enter__(self) -> "SetupTeardownScope":
+        self._scope = SetupTeardownScope([self])
+        return self._scope.__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        self._scope.__exit__(*error)
+
+
+class SetupTeardownScope(list[Any]):
+    """`with setup >> teardown:` puts the tasks that are made in the block between the two."""
+
+    def __init__(self, ends: Iterable[DependencyMixin]) -> None:
+        super().__init__(ends)
+        self._added: list[TaskNode] = []
+
+    def __enter__(self) -> Self:
+        tasks = [task for end in self for task in end.roots]
+        if not all(task.is_setup or task.is_teardown for task in tasks):
+            raise AirflowException("Only setup and teardown tasks can open a `with` block.")
+        near = [*tasks, *(other for task in tasks for other in task.get_direct_relatives(task.is_teardown))]
+        self._setups = [task for task in near if task.is_setup]
+        self._teardowns = [task for task in near if task.is_teardown]
+        self._dag = tasks[0].dag
+        self._tasks_before = len(self._dag.task_dict)
+        return self
+
+    def add_task(self, task: DependencyMixin) -> None:
+        self._added += task.roots
+
+    def __exit__(self, *error: Any) -> None:
+        inside = [*self._added, *islice(self._dag.task_dict.values(), self._tasks_before, None)]
+        ids = {task.task_id for task in inside}
+        for task in inside:
+            if not task.upstream_task_ids & ids:
+                task.set_upstream(self._setups)
+            if not task.downstream_task_ids & ids:
+                task.set_downstream(self._teardowns)
+
+    def __rshift__(self, other: Any) -> Any:
+        for end in self:
+            end.set_downstream(other)
+        return other

@@ -1,0 +1,339 @@
+"""The base of all operators."""
+
+import copy
+from collections.abc import Callable, Collection, Mapping
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
+
+from jinja2 import Environment
+
+from tradewind.model.errors import suggest
+from tradewind.model.spec import DEFAULT_POOL
+from tradewind.model.states import TriggerRule, WeightRule
+from tradewind.sdk import templating
+from tradewind.sdk.dag import DAG, Callbacks
+from tradewind.sdk.defaults import BaseOperatorMeta, configured, named_parameters, place_of
+from tradewind.sdk.exceptions import AirflowException, TaskDeferralError, TaskDeferred
+from tradewind.sdk.ids import validate_key
+from tradewind.sdk.node import TaskNode
+from tradewind.sdk.params import ParamsDict, raw
+from tradewind.sdk.sentinels import NOTSET
+from tradewind.sdk.task_group import TaskGroup
+from tradewind.sdk.templating import Templater, resolvables_in
+from tradewind.sdk.timezone import as_timedelta, convert_to_utc
+from tradewind.sdk.xcom import XCOM_RETURN_KEY
+from tradewind.sdk.xcom_arg import PlainXComArg, producers_in
+
+if TYPE_CHECKING:
+    from tradewind.sdk.context import Context
+    from tradewind.sdk.mapped import OperatorPartial
+    from tradewind.sdk.triggers import BaseTrigger, StartTriggerArgs
+
+FAILED_DEFERRAL = "__fail__"
+"""The method that a task resumes in when its trigger has failed or timed out. Providers test for it."""
+Word = TypeVar("Word", bound=StrEnum)
+_IDLE_ARGUMENTS = frozenset({"provide_context"})
+"""Airflow 1.10 needed them for what now always happens."""
+
+
+class InvalidArgument(AirflowException, TypeError, ValueError):
+    """Airflow raises one or another of these, by version and argument."""
+
+
+def one_of(words: type[Word], given: Any, name: str) -> Word:
+    try:
+        return words(given)
+    except ValueError:
+        hint = suggest(str(given), words) or f" It takes {', '.join(words)}."
+        raise InvalidArgument(f"{name} cannot be {given!r}.{hint}") from None
+
+
+def _as_list(value: Any) -> list[Any]:
+    if not value:
+        return []
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
+    template_fields_renderers: dict[str, str] = {}
+    operator_extra_links: Collection[Any] = ()
+    shallow_copy_attrs: Collection[str] = ()
+    ui_color = "#fff"
+    ui_fgcolor = "#000"
+    start_from_trigger = False
+    start_trigger_args: "StartTriggerArgs | None" = None
+    overwrite_rtif_after_execution = False
+    is_mapped = False
+    inherits_from_empty_operator = False
+    _log_config_logger_name = "airflow.task.operators"
+    _default_args: dict[str, Any]
+    _not_templates: Collection[int] = ()
+
+    def __init__(
+        self,
+        *,
+        task_id: str,
+        owner: str | None = None,
+        email: str | Collection[str] | None = None,
+        email_on_retry: bool | None = None,
+        email_on_failure: bool | None = None,
+        retries: int | None = None,
+        retry_delay: timedelta | float | None = None,
+        retry_exponential_backoff: bool | float = 0,
+        max_retry_delay: timedelta | float | None = None,
+        retry_policy: Any = None,
+        start_date: datetime | None = None,
+        end_date: datetime | None = None,
+        depends_on_past: bool = False,
+        ignore_first_depends_on_past: bool | None = None,
+        wait_for_past_depends_before_skipping: bool = False,
+        wait_for_downstream: bool = False,
+        dag: DAG | None = None,
+        params: Mapping[str, Any] | None = None,
+        default_args: dict[str, Any] | None = None,
+        priority_weight: int = 1,
+        weight_rule: Any = None,
+        queue: str | None = None,
+        pool: str | None = None,
+        pool_slots: int = 1,
+        sla: timedelta | None = None,
+        execution_timeout: timedelta | None = NOTSET,
+        on_execute_callback: Callbacks = None,
+        on_failure_callback: Callbacks = None,
+        on_success_callback: Callbacks = None,
+        on_retry_callback: Callbacks = None,
+        on_skipped_callback: Callbacks = None,
+        pre_execute: Callable[..., Any] | None = None,
+        post_execute: Callable[..., Any] | None = None,
+        trigger_rule: str = TriggerRule.ALL_SUCCESS,
+        resources: dict[str, Any] | None = None,
+        run_as_user: str | None = None,
+        task_concurrency: int | None = None,
+        map_index_template: str | None = None,
+        max_active_tis_per_dag: int | None = None,
+        max_active_tis_per_dagrun: int | None = None,
+        executor: str | None = None,
+        executor_config: dict[str, Any] | None = None,
+        do_xcom_push: bool = True,
+        multiple_outputs: bool = False,
+        inlets: Any = None,
+        outlets: Any = None,
+        task_group: TaskGroup | None = None,
+        doc: str | None = None,
+        doc_md: str | None = None,
+        doc_json: str | None = None,
+        doc_yaml: str | None = None,
+        doc_rst: str | None = None,
+        task_display_name: str | None = None,
+        logger_name: str | None = None,
+        allow_nested_operators: bool = True,
+        render_template_as_native_obj: bool | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if unknown := kwargs.keys() - _IDLE_ARGUMENTS:
+            name = min(unknown)
+            hint = suggest(name, self.argument_names())
+            raise InvalidArgument(f"{type(self).__name__} {task_id!r} takes no argument {name!r}.{hint}")
+        super().__init__()
+        default = configured()
+        self.owner = default.owner if owner is None else owner
+        self.email = email
+        self.email_on_retry = default.email_on_retry if email_on_retry is None else email_on_retry
+        self.email_on_failure = default.email_on_failure if email_on_failure is None else email_on_failure
+        self.retries = default.retries if retries is None else int(retries)
+        self.retry_delay = default.retry_delay if retry_delay is None else as_timedelta(retry_delay, "retry_delay")
+        self.retry_exponential_backoff, self.retry_policy = retry_exponential_backoff, retry_policy
+        self.max_retry_delay = as_timedelta(max_retry_delay, "max_retry_delay") if max_retry_delay else None
+        self.execution_timeout = default.execution_timeout if execution_timeout is NOTSET else execution_timeout
+        self.sla = sla
+        self.start_date: datetime | None = convert_to_utc(start_date)
+        self.end_date: datetime | None = convert_to_utc(end_date)
+
+        self.trigger_rule = one_of(TriggerRule, trigger_rule, "trigger_rule")
+        self.depends_on_past = depends_on_past or wait_for_downstream
+        self.ignore_first_depends_on_past = ignore_first_depends_on_past
+        self.wait_for_past_depends_before_skipping = wait_for_past_depends_before_skipping
+        self.wait_for_downstream = wait_for_downstream
+
+        self.priority_weight, self.weight_rule = priority_weight, weight_rule or default.weight_rule
+        if isinstance(self.weight_rule, str):
+            self.weight_rule = one_of(WeightRule, self.weight_rule, "weight_rule")
+        self.queue, self.pool, self.pool_slots = queue or default.queue, pool or DEFAULT_POOL, pool_slots
+        self.max_active_tis_per_dag = task_concurrency if max_active_tis_per_dag is None else max_active_tis_per_dag
+        self.max_active_tis_per_dagrun = max_active_tis_per_dagrun
+        self.executor, self.executor_config = executor, executor_config or {}
+        self.resources, self.run_as_user = resources, run_as_user
+
+        self.on_execute_callback, self.on_skipped_callback = on_execute_callback, on_skipped_callback
+        self.on_success_callback, self.on_failure_callback = on_success_callback, on_failure_callback
+        self.on_retry_callback = on_retry_callback
+        self._pre_execute_hook, self._post_execute_hook = pre_execute, post_execute
+        self.do_xcom_push, self.multiple_outputs = do_xcom_push, multiple_outputs
+        self.inlets, self.outlets = _as_list(inlets), _as_list(outlets)
+        self.own_params = raw(params)
+        self.map_index_template = map_index_template
+        self.render_template_as_native_obj = render_template_as_native_obj
+        self.allow_nested_operators = allow_nested_operators
+
+        self.doc, self.doc_md, self.doc_json, self.doc_yaml, self.doc_rst = doc, doc_md, doc_json, doc_yaml, doc_rst
+        self._task_display_name, self._logger_name = task_display_name, logger_name
+        if isinstance(self.template_fields, str):
+            self.template_fields = (self.template_fields,)
+        self._join(task_id, place_of({"dag": dag, "task_group": task_group})[1])
+
+    def _join(self, task_id: str, group: TaskGroup | None) -> None:
+        self.upstream_task_ids, self.downstream_task_ids = set(), set()
+        validate_key(task_id)
+        self.task_id = group.child_id(task_id) if group else task_id
+        if group:
+            group.add(self)
+
+    @classmethod
+    def argument_names(cls) -> set[str]:
+        constructors = (each.__dict__["__init__"] for each in cls.__mro__[:-1] if "__init__" in each.__dict__)
+        return {
+            name
+            for init in constructors
+            for name in getattr(init, "_BaseOperatorMeta__param_names", None) or named_parameters(init)
+        }
+
+    @classmethod
+    def partial(cls, **kwargs: Any) -> "OperatorPartial":
+        """The arguments that all instances of a mapped task share. Follow it with `expand`."""
+        # Late: a mapped operator is itself an operator.
+        from tradewind.sdk.mapped import OperatorPartial
+
+        return OperatorPartial(cls, kwargs)
+
+    def link_arguments(self) -> None:
+        """Follow the tasks whose results stand in template fields."""
+        values = [getattr(self, name, None) for name in self.template_fields]
+        for producer in producers_in(resolvables_in(values)):
+            producer.add_edge(self)
+
+    def __repr__(self) -> str:
+        return f"<Task({self.task_type}): {self.task_id}>"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        shallow = {*self.shallow_copy_attrs, "_default_args"}
+        for name, value in self.__dict__.items():
+            twin.__dict__[name] = copy.copy(value) if name in shallow else copy.deepcopy(value, memo)
+        return twin
+
+    @cached_property
+    def params(self) -> ParamsDict:
+        return ParamsDict({**raw(self._dag.params if self._dag else None), **self.own_params})
+
+    @property
+    def operator_class(self) -> type["BaseOperator"]:
+        return type(self)
+
+    @property
+    def task_type(self) -> str:
+        return self.operator_class.__name__
+
+    @property
+    def operator_name(self) -> str:
+        return getattr(self.operator_class, "custom_operator_name", None) or self.task_type
+
+    @property
+    def task_display_name(self) -> str:
+        return self._task_display_name or self.task_id
+
+    @property
+    def output(self) -> PlainXComArg:
+        return PlainXComArg(self)
+
+    def get_needs_expansion(self) -> bool:
+        return self.is_mapped or self.get_closest_mapped_task_group() is not None
+
+    def add_inlets(self, inlets: Collection[Any]) -> None:
+        self.inlets += inlets
+
+    def add_outlets(self, outlets: Collection[Any]) -> None:
+        self.outlets += outlets
+
+    def get_template_env(self, dag: DAG | None = None) -> Environment:
+        dag = dag or self._dag
+        if self.render_template_as_native_obj is None:
+            return super().get_template_env(dag)
+        return templating.environment(dag, self.render_template_as_native_obj)
+
+    def render_template_fields(self, context: "Context", jinja_env: Environment | None = None) -> None:
+        if self.template_fields:
+            env = jinja_env or self.get_template_env()
+            self._do_render_template_fields(self, self.template_fields, context, env, set(self._not_templates))
+
+    def render_with(self, context: "Context", not_templates: set[int]) -> None:
+        """`not_templates` are the ids of values that came from other tasks."""
+        self._not_templates = not_templates
+        self.render_template_fields(context)
+
+    def prepare_for_execution(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def detach_template_fields(self, not_templates: set[int]) -> None:
+        """Objects inside template fields are rendered in place. This copies them, for a process that is reused."""
+        for name in self.template_fields:
+            setattr(self, name, templating.detached(getattr(self, name, None), not_templates))
+
+    def pre_execute(self, context: "Context") -> None:
+        pass
+
+    def execute(self, context: "Context") -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no execute method.")
+
+    def post_execute(self, context: "Context", result: Any = None) -> None:
+        pass
+
+    def on_kill(self) -> None:
+        """Called when the task is stopped or times out, to end whatever it has started."""
+
+    def defer(
+        self,
+        *,
+        trigger: "BaseTrigger",
+        method_name: str,
+        kwargs: dict[str, Any] | None = None,
+        timeout: timedelta | float | None = None,
+    ) -> NoReturn:
+        raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
+
+    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: "Context") -> Any:
+        kwargs = next_kwargs or {}
+        if next_method == FAILED_DEFERRAL:
+            raise kwargs.get("exception") or TaskDeferralError(kwargs.get("error"))
+        return getattr(self, next_method)(context, **kwargs)
+
+    @staticmethod
+    def xcom_push(context: "Context", key: str, value: Any) -> None:
+        context["ti"].xcom_push(key=key, value=value)
+
+    @staticmethod
+    def xcom_pull(
+        context: "Context",
+        task_ids: str | Collection[str] | None = None,
+        dag_id: str | None = None,
+        key: str = XCOM_RETURN_KEY,
+        include_prior_dates: bool = False,
+    ) -> Any:
+        return context["ti"].xcom_pull(task_ids, dag_id, key, include_prior_dates)
+
+
+class BaseOperatorLink:
+    """A link from a task instance to a page elsewhere."""
+
+    name: str
+    operators: Collection[type[BaseOperator]] = ()
+
+    @property
+    def xcom_key(self) -> str:
+        return f"_link_{type(self).__name__}"
+
+    def get_link(self, operator: BaseOperator, *, ti_key: Any) -> str:
+        raise NotImplementedError

@@ -1,0 +1,132 @@
+"""Params: the values that a run's conf may override, and the JSON schemas that they must fit."""
+
+from collections.abc import Iterator, Mapping, MutableMapping
+from copy import deepcopy
+from typing import TYPE_CHECKING, Any
+
+from tradewind.model.params import problem_with
+from tradewind.sdk.exceptions import ParamValidationError
+from tradewind.sdk.sentinels import NOTSET
+from tradewind.sdk.templating import Resolvable
+
+if TYPE_CHECKING:
+    from tradewind.sdk.context import Context
+    from tradewind.sdk.dag import DAG
+
+
+class Param:
+    def __init__(self, default: Any = NOTSET, description: str | None = None, **kwargs: Any) -> None:
+        self.value = default
+        self.description = description
+        self.schema: dict[str, Any] = kwargs.pop("schema") if "schema" in kwargs else kwargs
+
+    @property
+    def has_value(self) -> bool:
+        return self.value is not NOTSET and self.value is not None
+
+    def resolve(self, value: Any = NOTSET, suppress_exception: bool = False) -> Any:
+        value = self.value if value is NOTSET else value
+        problem = "it has no default, and was given no value" if value is NOTSET else problem_with(value, self.schema)
+        if problem is None:
+            self.value = value
+            return value
+        if suppress_exception:
+            return None
+        raise ParamValidationError(problem)
+
+    def dump(self) -> dict[str, Any]:
+        value = None if self.value is NOTSET else self.value
+        return {"value": value, "description": self.description, "schema": self.schema}
+
+
+class ParamsDict(MutableMapping[str, Any]):
+    """Holds Params, and gives their values."""
+
+    def __init__(self, dict_obj: Mapping[str, Any] | None = None, suppress_exception: bool = False) -> None:
+        self.suppress_exception = suppress_exception
+        self._params = {
+            key: value if isinstance(value, Param) else Param(value) for key, value in raw(dict_obj).items()
+        }
+
+    def _resolve(self, key: str, value: Any = NOTSET) -> Any:
+        try:
+            return self._params[key].resolve(value, self.suppress_exception)
+        except ParamValidationError as error:
+            raise ParamValidationError(f"Param {key!r} is invalid: {error}.") from None
+
+    def __getitem__(self, key: str) -> Any:
+        return self._resolve(key)
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if isinstance(value, Param):
+            self._params[key] = value
+        elif key in self._params:
+            self._resolve(key, value)
+        else:
+            self._params[key] = Param(value)
+
+    def __delitem__(self, key: str) -> None:
+        del self._params[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._params
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._params)
+
+    def __len__(self) -> int:
+        return len(self._params)
+
+    def __repr__(self) -> str:
+        return repr(self.dump())
+
+    def copy(self) -> "ParamsDict":
+        return deepcopy(self)
+
+    def get_param(self, key: str) -> Param:
+        return self._params[key]
+
+    def update(self, other: Any = (), /, **more: Any) -> None:
+        super().update(raw(other) if isinstance(other, Mapping) else other, **more)
+
+    def dump(self) -> dict[str, Any]:
+        return {key: param.resolve(suppress_exception=True) for key, param in self._params.items()}
+
+    def validate(self) -> dict[str, Any]:
+        return dict(self)
+
+
+def raw(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """With its Params as they are, not resolved."""
+    if params is not None and not isinstance(params, Mapping):
+        raise TypeError(f"params takes a mapping, not {params!r}.")
+    return params._params if isinstance(params, ParamsDict) else params or {}
+
+
+def values_for_run(params: Mapping[str, Any], conf: Mapping[str, Any]) -> dict[str, Any]:
+    own = ParamsDict(
+        {
+            key: Param(each.value, schema=each.schema) if isinstance(each, Param) else each
+            for key, each in raw(params).items()
+        }
+    )
+    own.update(conf)
+    return own.validate()
+
+
+class DagParam(Resolvable):
+    """A `@dag` function's argument, whose value is known only in a run."""
+
+    def __init__(self, current_dag: "DAG", name: str, default: Any = NOTSET) -> None:
+        if default is not NOTSET:
+            current_dag.params[name] = default
+        self._name = name
+
+    def resolve(self, context: "Context") -> Any:
+        for source in (context["dag_run"].conf, context["params"]):
+            if self._name in source:
+                return source[self._name]
+        raise ParamValidationError(f"Param {self._name!r} has no default, and the run's conf gives no value.")
+
+    def __str__(self) -> str:
+        return f"{{{{ params[{self._name!r}] }}}}"

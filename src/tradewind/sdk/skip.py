@@ -1,0 +1,38 @@
+"""Lets a task decide that tasks after it are skipped."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tradewind.model.errors import suggest
+from tradewind.sdk import scope
+from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.log import LoggingMixin
+
+
+class SkipMixin(LoggingMixin):
+    def skip(self, *args: Any, tasks: Iterable[Any] | None = None, **whose: Any) -> None:
+        """Airflow 2 passes the run and its date before the tasks, and Airflow 3 the task instance."""
+        if tasks is None:
+            tasks = args[2] if len(args) > 2 else args[-1]
+        ti = scope.get_current_context()["ti"]
+        ti.skipped_task_ids.update(task.task_id for task in tasks if not task.is_teardown)
+
+    def skip_all_except(self, ti: Any, branch_task_ids: str | Iterable[str] | None) -> None:
+        """Skip the tasks directly downstream, except those chosen and those that follow a chosen one."""
+        dag = ti.task.dag
+        chosen = [branch_task_ids] if isinstance(branch_task_ids, str) else branch_task_ids or []
+        if not isinstance(chosen, Iterable) or not all(isinstance(name, str) for name in (chosen := list(chosen))):
+            raise AirflowException(f"A branch chooses a task id, a list of them or None, not {branch_task_ids!r}.")
+        followed: set[str] = set()
+        for name in chosen:
+            if name in dag.task_dict:
+                starts = [dag.task_dict[name]]
+            elif group := dag.task_group_dict.get(name):
+                starts = group.roots
+            else:
+                raise AirflowException(f"The branch chose {name!r}, which is no task.{suggest(name, dag.task_dict)}")
+            for task in starts:
+                followed |= {task.task_id, *task.get_flat_relative_ids(upstream=False)}
+        skipped = [task for task in ti.task.downstream_list if task.task_id not in followed]
+        self.log.info("Following %s, skipping %s", chosen, [task.task_id for task in skipped])
+        ti.skipped_task_ids.update(task.task_id for task in skipped if not task.is_teardown)

@@ -1,0 +1,183 @@
+"""Groups of tasks."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+from tradewind.sdk import scope
+from tradewind.sdk.edges import DependencyMixin
+from tradewind.sdk.exceptions import AirflowException, DuplicateTaskIdFound, TaskAlreadyInTaskGroup
+from tradewind.sdk.ids import numbered, validate_group_key, validate_key
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag import DAG
+    from tradewind.sdk.expand import ExpandInput
+    from tradewind.sdk.operator import BaseOperator
+
+
+class TaskGroup(DependencyMixin):
+    mapped_group: "MappedTaskGroup | None" = None
+    """The mapped group that this one is, or is in."""
+
+    def __init__(
+        self,
+        group_id: str | None,
+        prefix_group_id: bool = True,
+        parent_group: "TaskGroup | None" = None,
+        dag: "DAG | None" = None,
+        default_args: dict[str, Any] | None = None,
+        tooltip: str = "",
+        ui_color: str = "CornflowerBlue",
+        ui_fgcolor: str = "#000",
+        add_suffix_on_collision: bool = False,
+        *,
+        group_display_name: str = "",
+        doc_md: str | None = None,
+    ) -> None:
+        dag = dag or (parent_group.dag if parent_group else scope.current_dag())
+        if dag is None:
+            raise AirflowException(f"TaskGroup {group_id!r} is in no DAG.")
+        self.dag: DAG = dag
+        self.prefix_group_id = prefix_group_id
+        self.tooltip, self.doc_md, self.group_display_name = tooltip, doc_md, group_display_name
+        self.ui_color, self.ui_fgcolor = ui_color, ui_fgcolor
+        self.children: dict[str, BaseOperator | TaskGroup] = {}
+        self.default_args = dict(default_args or {})
+        self.parent_group = self._group_id = self.group_id = None
+        if group_id is not None:
+            (validate_group_key if prefix_group_id else validate_key)(group_id)
+            self._join(parent_group or scope.current_group(dag) or dag.task_group, group_id, add_suffix_on_collision)
+        self.prefix: str = f"{self.group_id}." if self.group_id and prefix_group_id else ""
+
+    def _join(self, parent: "TaskGroup", name: str, add_suffix: bool) -> None:
+        dag = self.dag
+        if add_suffix:
+            name = numbered(name, parent.prefix, dag.used_ids, dag.last_numbers)
+        self.parent_group, self._group_id, self.group_id = parent, name, parent.child_id(name)
+        if self.group_id in dag.used_ids:
+            raise DuplicateTaskIdFound(f"DAG {dag.dag_id!r} has a task or group {self.group_id!r} already.")
+        dag.used_ids.add(self.group_id)
+        parent.children[self.group_id] = self
+        self.default_args = {**parent.default_args, **self.default_args}
+        self.mapped_group = parent.mapped_group
+
+    @classmethod
+    def create_root(cls, dag: "DAG") -> Self:
+        return cls(None, dag=dag)
+
+    def __enter__(self) -> Self:
+        scope.groups.append(self)
+        scope.dags.append(self.dag)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        scope.groups.pop()
+        scope.dags.pop()
+
+    def __iter__(self) -> Iterator["BaseOperator"]:
+        for child in self.children.values():
+            if isinstance(child, TaskGroup):
+                yield from child
+            else:
+                yield child
+
+    def __getitem__(self, label: str) -> "BaseOperator | TaskGroup":
+        return self.children[self.child_id(label)]
+
+    iter_tasks = __iter__
+    get_child_by_label = __getitem__
+
+    @property
+    def is_root(self) -> bool:
+        return self.group_id is None
+
+    @property
+    def node_id(self) -> str | None:
+        return self.group_id
+
+    @property
+    def dag_id(self) -> str:
+        return self.dag.dag_id
+
+    @property
+    def task_group(self) -> "TaskGroup | None":
+        return self.parent_group
+
+    @property
+    def label(self) -> str | None:
+        return self.group_display_name or self._group_id
+
+    def child_id(self, label: str) -> str:
+        return self.prefix + label
+
+    def without_prefix(self, child_id: str) -> str:
+        return child_id.removeprefix(self.prefix)
+
+    def add(self, task: "BaseOperator") -> "BaseOperator":
+        before = task.task_group
+        if before and before is not self:
+            if not before.is_root:
+                raise TaskAlreadyInTaskGroup(f"Task {task.task_id!r} is in group {before.group_id!r} already.")
+            del before.children[task.task_id]
+        task.task_group = self
+        self.children[task.task_id] = task
+        task.dag = self.dag
+        return task
+
+    def has_task(self, task: "BaseOperator") -> bool:
+        return any(each.task_id == task.task_id for each in self)
+
+    def get_task_group_dict(self) -> dict[str | None, "TaskGroup"]:
+        found: dict[str | None, TaskGroup] = {self.group_id: self}
+        for child in self.children.values():
+            if isinstance(child, TaskGroup):
+                found |= child.get_task_group_dict()
+        return found
+
+    def iter_mapped_task_groups(self) -> Iterator["MappedTaskGroup"]:
+        return iter([self.mapped_group] if self.mapped_group else [])
+
+    @property
+    def roots(self) -> list["BaseOperator"]:
+        inside = {task.task_id: task for task in self}
+        return [task for task in inside.values() if inside.keys().isdisjoint(task.upstream_task_ids)]
+
+    @property
+    def leaves(self) -> list["BaseOperator"]:
+        """What follows a group waits for its work, not for its teardowns."""
+        inside = {task.task_id: task for task in self}
+
+        def is_last(task: "BaseOperator") -> bool:
+            below = [inside[task_id] for task_id in task.downstream_task_ids if task_id in inside]
+            return not task.is_teardown and all(each.is_teardown and not task.is_setup for each in below)
+
+        return list(filter(is_last, inside.values()))
+
+    def get_roots(self) -> Iterator["BaseOperator"]:
+        return iter(self.roots)
+
+    def get_leaves(self) -> Iterator["BaseOperator"]:
+        return iter(self.leaves)
+
+    @property
+    def upstream_task_ids(self) -> set[str]:
+        return {task_id for task in self.roots for task_id in task.upstream_task_ids}
+
+    @property
+    def downstream_task_ids(self) -> set[str]:
+        below = {task_id for task in self.leaves for task_id in task.downstream_task_ids}
+        return below - {task.task_id for task in self}
+
+
+class MappedTaskGroup(TaskGroup):
+    """Each of its tasks has one instance for each item of the input."""
+
+    def __init__(self, *, expand_input: "ExpandInput", **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if self.mapped_group:
+            raise NotImplementedError(f"Group {self.group_id!r} is mapped inside a mapped group; maps do not nest.")
+        self.mapped_group, self.expand_input = self, expand_input
+        expand_input.register(self.dag)
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        self.set_upstream(self.expand_input.producers())

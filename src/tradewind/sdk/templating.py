@@ -1,0 +1,232 @@
+"""Fills Jinja templates and other tasks' results into the fields of operators and notifiers."""
+
+import copy
+from collections import ChainMap
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2.nativetypes import NativeEnvironment
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.utils import missing
+
+from tradewind.sdk.log import LoggingMixin
+
+if TYPE_CHECKING:
+    from tradewind.sdk.context import Context
+    from tradewind.sdk.dag import DAG
+
+_SCALARS = (int, float, bool, bytes, type(None))
+
+
+class Resolvable:
+    """Stands for a value that is known only when a task runs."""
+
+    def resolve(self, context: "Context") -> Any:
+        raise NotImplementedError
+
+
+class LiteralValue(Resolvable):
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def resolve(self, context: "Context") -> Any:
+        return self.value
+
+
+def literal(value: Any) -> LiteralValue:
+    """Keeps a value from being read as a template, or as a template file's name."""
+    return LiteralValue(value)
+
+
+class _Sandbox(SandboxedEnvironment):
+    has_own_syntax = False
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # Templates in real DAGs read `_private` attributes; only the interpreter's own are out of reach.
+        return super().is_safe_attribute(obj, attr if attr.startswith("__") else attr.lstrip("_"), value)
+
+
+class _NativeSandbox(_Sandbox, NativeEnvironment):
+    has_own_syntax = True
+
+
+def _date_filter(pattern: str | None) -> Callable[[date | None], str | None]:
+    return lambda value: value and (value.strftime(pattern) if pattern else value.isoformat())
+
+
+FILTERS = {
+    "ds": _date_filter("%Y-%m-%d"),
+    "ds_nodash": _date_filter("%Y%m%d"),
+    "ts": _date_filter(None),
+    "ts_nodash": _date_filter("%Y%m%dT%H%M%S"),
+    "ts_nodash_with_tz": _date_filter("%Y%m%dT%H%M%S%z"),
+}
+
+
+def environment(dag: "DAG | None", native: bool) -> Environment:
+    options: dict[str, Any] = {"extensions": ["jinja2.ext.do"], "undefined": StrictUndefined}
+    if dag:
+        options["loader"] = FileSystemLoader([dag.folder, *(dag.template_searchpath or ())])
+        options |= {"undefined": dag.template_undefined, **(dag.jinja_environment_kwargs or {})}
+    env = (_NativeSandbox if native else _Sandbox)(**options)
+    env.filters.update(FILTERS)
+    if dag:
+        env.has_own_syntax = native or bool(dag.jinja_environment_kwargs)
+        env.globals.update(dag.user_defined_macros or {})
+        env.filters.update(dag.user_defined_filters or {})
+    return env
+
+
+def render(template: Template, context: Mapping[str, Any]) -> Any:
+    """Unlike `Template.render`, this reads only the keys that the template names: some cost a request."""
+    env = template.environment
+    variables = template.new_context(ChainMap(context, template.globals), shared=True)  # type: ignore[arg-type]
+    try:
+        return env.concat(template.root_render_func(variables))  # type: ignore[attr-defined]
+    except Exception:
+        env.handle_exception()
+
+
+def resolvables_in(value: Any, seen: set[int] | None = None) -> Iterator[Resolvable]:
+    if isinstance(value, str) or type(value) in _SCALARS:
+        return
+    if isinstance(value, Resolvable):
+        yield value
+        return
+    items: Iterable[Any]
+    if isinstance(value, dict):
+        items = value.values()
+    elif isinstance(value, list | tuple | set):
+        items = value
+    else:
+        items = [getattr(value, name, None) for name in _template_fields_of(value)]
+    seen = set() if seen is None else seen
+    if items and id(value) not in seen:
+        seen.add(id(value))
+        for item in items:
+            yield from resolvables_in(item, seen)
+
+
+def detached(value: Any, kept: set[int]) -> Any:
+    """A copy of all in the value that rendering would change in place, except what has an id in `kept`."""
+    if id(value) in kept:
+        return value
+    if type(value) is dict:
+        return {key: detached(item, kept) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(detached(item, kept) for item in value)
+    if fields := _template_fields_of(value):
+        kept, value = kept | {id(value)}, copy.copy(value)
+        for name in fields:
+            setattr(value, name, detached(getattr(value, name, None), kept))
+    return value
+
+
+def _template_fields_of(value: Any) -> Collection[str]:
+    fields = None if isinstance(value, type) else getattr(value, "template_fields", None)
+    return fields if isinstance(fields, list | tuple | set) else ()
+
+
+class Templater(LoggingMixin):
+    template_fields: Collection[str] = ()
+    template_ext: Collection[str] = ()
+
+    def get_template_env(self, dag: "DAG | None" = None) -> Environment:
+        return dag.get_template_env() if dag else environment(None, native=False)
+
+    def prepare_template(self) -> None:
+        """Called once template files have been read, and before they are rendered."""
+
+    def _names_file(self, value: object) -> bool:
+        return isinstance(value, str) and value.endswith(tuple(self.template_ext))
+
+    def resolve_template_files(self) -> None:
+        """Replace the names of template files with their text."""
+
+        def text_of(value: Any) -> Any:
+            env = self.get_template_env()
+            if not (self._names_file(value) and env.loader):
+                return value
+            try:
+                return env.loader.get_source(env, value)[0]
+            except OSError:
+                # Rendering then fails with the file's name, unless the value is overwritten first.
+                return value
+
+        for name in self.template_fields if self.template_ext else ():
+            value = getattr(self, name, None)
+            if self._names_file(value):
+                setattr(self, name, text_of(value))
+            elif isinstance(value, list):
+                value[:] = map(text_of, value)
+        self.prepare_template()
+
+    def _do_render_template_fields(
+        self,
+        parent: Any,
+        template_fields: Iterable[str],
+        context: "Context",
+        jinja_env: Environment,
+        seen_oids: set[int],
+    ) -> None:
+        for name in template_fields:
+            value = getattr(parent, name, missing)
+            if value is missing:
+                raise AttributeError(f"{type(parent).__name__} lists {name!r} in template_fields, but lacks it.")
+            if value is None:
+                continue
+            try:
+                if callable(value) and not isinstance(value, type | Resolvable):
+                    rendered = value(context=context, jinja_env=jinja_env)
+                else:
+                    rendered = self.render_template(value, context, jinja_env, seen_oids)
+            except Exception as error:
+                error.add_note(f"While rendering the field {name!r}.")
+                raise
+            if rendered is not value:
+                setattr(parent, name, rendered)
+
+    def render_template(
+        self,
+        content: Any,
+        context: "Context",
+        jinja_env: Environment | None = None,
+        seen_oids: set[int] | None = None,
+    ) -> Any:
+        seen = set() if seen_oids is None else seen_oids
+        if type(content) in _SCALARS or id(content) in seen:
+            return content
+        env = jinja_env or self.get_template_env()
+        if isinstance(content, str):
+            return self._render_text(content, context, env)
+        if isinstance(content, Resolvable):
+            return content.resolve(context)
+        if isinstance(content, dict):
+            return {key: self.render_template(item, context, env, seen) for key, item in content.items()}
+        if isinstance(content, list | tuple | set):
+            items = [self.render_template(item, context, env, seen) for item in content]
+            if hasattr(content, "_fields"):
+                return type(content)(*items)
+            return items if isinstance(content, list) else tuple(items) if isinstance(content, tuple) else set(items)
+        if hasattr(type(content), "__render_template__"):
+            return content.__render_template__(lambda text: self._render_text(text, context, env))
+        self._render_nested_template_fields(content, context, env, seen)
+        return content
+
+    def _render_text(self, text: str, context: "Context", env: Environment) -> Any:
+        if self._names_file(text):
+            return render(env.get_template(text), context)
+        # Compiling a template takes longer than all the rest of a short task.
+        is_plain = "{" not in text and "\r" not in text and not getattr(env, "has_own_syntax", True)
+        if is_plain:
+            return text[:-1] if text.endswith("\n") else text
+        return render(env.from_string(text), context)
+
+    def _render_nested_template_fields(
+        self, content: Any, context: "Context", jinja_env: Environment, seen_oids: set[int]
+    ) -> None:
+        if id(content) not in seen_oids and (fields := _template_fields_of(content)):
+            seen_oids.add(id(content))
+            self._do_render_template_fields(content, fields, context, jinja_env, seen_oids)

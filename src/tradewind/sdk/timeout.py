@@ -1,0 +1,23 @@
+"""A time limit on a block of code in the main thread."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tradewind.sdk.exceptions import AirflowTaskTimeout
+
+
+@contextmanager
+def timeout(seconds: float = 1, error_message: str = "Timeout") -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise AirflowTaskTimeout(error_message)
+
+    outer_handler = signal.signal(signal.SIGALRM, interrupt)
+    outer_left, _ = signal.setitimer(signal.ITIMER_REAL, max(seconds, 1e-6))
+    try:
+        yield
+    finally:
+        left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, outer_handler)
+        if outer_left:
+            signal.setitimer(signal.ITIMER_REAL, max(outer_left - (seconds - left), 1e-6))

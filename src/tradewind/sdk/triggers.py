@@ -1,0 +1,76 @@
+"""Triggers: the waits that deferred tasks hand to the trigger process."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, ClassVar
+
+from tradewind.model.states import TaskState
+from tradewind.sdk.log import LoggingMixin
+
+
+class TriggerEvent:
+    ends_task_as: ClassVar[TaskState | None] = None
+
+    def __init__(self, payload: Any) -> None:
+        self.payload = payload
+
+    def __repr__(self) -> str:
+        return f"TriggerEvent<{self.payload!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TriggerEvent) and other.payload == self.payload
+
+
+class BaseTaskEndEvent(TriggerEvent):
+    """Decides the task's result, without going on in one of its methods."""
+
+    def __init__(self, *, xcoms: dict[str, Any] | None = None) -> None:
+        super().__init__(self.ends_task_as)
+        self.xcoms = xcoms
+
+
+class TaskSuccessEvent(BaseTaskEndEvent):
+    ends_task_as = TaskState.SUCCESS
+
+
+class TaskFailedEvent(BaseTaskEndEvent):
+    ends_task_as = TaskState.FAILED
+
+
+class TaskSkippedEvent(BaseTaskEndEvent):
+    ends_task_as = TaskState.SKIPPED
+
+
+@dataclass
+class StartTriggerArgs:
+    trigger_cls: str
+    next_method: str
+    trigger_kwargs: dict[str, Any] | None = None
+    next_kwargs: dict[str, Any] | None = None
+    timeout: timedelta | None = None
+
+
+class BaseTrigger(LoggingMixin):
+    task_instance: Any = None
+    trigger_id: str | None = None
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__()
+
+    def serialize(self) -> tuple[str, dict[str, Any]]:
+        """The class's import path, and the arguments that build it again."""
+        raise NotImplementedError
+
+    def run(self) -> AsyncIterator[TriggerEvent]:
+        raise NotImplementedError
+
+    async def cleanup(self) -> None:
+        """Called whenever `run` ends."""
+
+    async def on_kill(self) -> None:
+        """Called only when a person has ended the wait, to stop whatever was waited for."""
+
+
+class BaseEventTrigger(BaseTrigger):
+    """Can watch on an asset's behalf."""

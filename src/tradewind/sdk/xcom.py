@@ -1,0 +1,151 @@
+"""Reads and writes XComs, through the configured backend."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from pkgutil import resolve_name
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from tradewind.config import conf
+from tradewind.model.requests.xcoms import GetXComIndexes, GetXComs, SetXCom
+from tradewind.sdk import serde
+from tradewind.sdk.link import ask
+
+XCOM_RETURN_KEY = "return_value"
+MAX_XCOM_SIZE = 49344
+"""Airflow 2 exports it, and old providers cut their output to it. Our limit is `[tradewind] max_xcom_mb`."""
+_PAGE = 500
+
+
+class TaskInstanceKey(NamedTuple):
+    dag_id: str
+    task_id: str
+    run_id: str
+    try_number: int = 1
+    map_index: int = -1
+
+    @property
+    def primary(self) -> tuple[str, str, str, int]:
+        return self.dag_id, self.task_id, self.run_id, self.map_index
+
+
+class BaseXCom:
+    """A backend overrides `serialize_value` and `deserialize_value`, to keep large values elsewhere."""
+
+    XCOM_RETURN_KEY = XCOM_RETURN_KEY
+
+    @staticmethod
+    def serialize_value(value: Any, **where: Any) -> Any:
+        return value
+
+    @staticmethod
+    def deserialize_value(result: Any) -> Any:
+        return result.value
+
+    @classmethod
+    def set(cls, key: str, value: Any, *, dag_id: str, task_id: str, run_id: str, map_index: int = -1) -> None:
+        text = encode(value, key, TaskInstanceKey(dag_id, task_id, run_id, map_index=map_index))
+        ask(SetXCom(dag_id, run_id, task_id, map_index, key, text))
+
+    @classmethod
+    def delete(cls, key: str, task_id: str, dag_id: str, run_id: str, map_index: int | None = None) -> None:
+        ask(SetXCom(dag_id, run_id, task_id, -1 if map_index is None else map_index, key, None))
+
+    @classmethod
+    def get_one(
+        cls,
+        *,
+        key: str | None = XCOM_RETURN_KEY,
+        dag_id: str,
+        task_id: str | None = None,
+        run_id: str,
+        map_index: int | None = None,
+        include_prior_dates: bool = False,
+    ) -> Any:
+        tasks, indexes = (task_id,) if task_id else None, None if map_index is None else (map_index,)
+        rows = ask(GetXComs(dag_id, run_id, key, tasks, indexes, include_prior_dates, True, 1))
+        return decode(rows[0].value) if rows else None
+
+    @classmethod
+    def get_value(cls, *, ti_key: Any, key: str | None = XCOM_RETURN_KEY) -> Any:
+        return cls.get_one(
+            key=key, dag_id=ti_key.dag_id, task_id=ti_key.task_id, run_id=ti_key.run_id, map_index=ti_key.map_index
+        )
+
+
+@cache
+def custom_backend() -> type[BaseXCom] | None:
+    name = conf.get("core", "xcom_backend")
+    if not name or (name.startswith("airflow.") and name.endswith(".BaseXCom")):
+        return None
+    backend = resolve_name(name)
+    if not (isinstance(backend, type) and issubclass(backend, BaseXCom)):
+        raise TypeError(f"[core] xcom_backend names {name}, which is no subclass of BaseXCom.")
+    return backend
+
+
+def encode(value: Any, key: str, task: TaskInstanceKey) -> str:
+    if backend := custom_backend():
+        where = {"key": key, **task._asdict()}
+        del where["try_number"]
+        accepted = inspect.signature(backend.serialize_value).parameters
+        if not any(each.kind is each.VAR_KEYWORD for each in accepted.values()):
+            where = {name: item for name, item in where.items() if name in accepted}
+        value = backend.serialize_value(value, **where)
+    text = serde.dumps(value)
+    if len(text) > 1 << 20 and len(text) > (limit := conf.getint("tradewind", "max_xcom_mb")) << 20:
+        raise ValueError(f"XCom {key!r} takes {len(text) >> 20} MB, and [tradewind] max_xcom_mb allows {limit}.")
+    return text
+
+
+def decode(text: str) -> Any:
+    value = serde.loads(text)
+    backend = custom_backend()
+    return backend.deserialize_value(SimpleNamespace(value=value)) if backend else value
+
+
+class LazySequence(Sequence[Any]):
+    """Acts as a list, but fetches only what is read."""
+
+    def item(self, index: int) -> Any:
+        raise NotImplementedError
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        return [self.item(each) for each in chosen] if isinstance(chosen, range) else self.item(chosen)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+class LazyXComSequence(LazySequence):
+    """What the instances of a mapped task pushed, in their order."""
+
+    def __init__(self, dag_id: str, run_id: str, task_id: str, key: str) -> None:
+        self._where = GetXComIndexes(dag_id, run_id, key, task_id)
+
+    @cached_property
+    def _indexes(self) -> list[int]:
+        return ask(self._where)
+
+    def _fetch(self, indexes: list[int]) -> Iterator[Any]:
+        where = self._where
+        rows = ask(GetXComs(where.dag_id, where.run_id, where.key, (where.task_id,), tuple(indexes)))
+        return (decode(row.value) for row in rows)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def item(self, index: int) -> Any:
+        return next(self._fetch([self._indexes[index]]))
+
+    def __iter__(self) -> Iterator[Any]:
+        # Pages grow, so that a few huge values are not all in memory at once, and many small ones are quick.
+        start, size = 0, 8
+        while start < len(self):
+            yield from self._fetch(self._indexes[start : start + size])
+            start, size = start + size, min(size * 4, _PAGE)
