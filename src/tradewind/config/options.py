@@ -17,7 +17,9 @@ class Option(NamedTuple):
 _TABLE = [
     Option("core", "dags_folder", "{AIRFLOW_HOME}/dags", "Where DAG files are."),
     Option("core", "plugins_folder", "{AIRFLOW_HOME}/plugins", "Where plugins are."),
-    Option("core", "default_timezone", "utc", "The zone of dates that name none: a zone's name, or `system`."),
+    Option(
+        "core", "default_timezone", "utc", "The zone of dates that name none: a zone's name, or `system`."
+    ),
     Option("core", "parallelism", "32", "Tasks that run at once; 0 for no limit."),
     Option("core", "max_active_tasks_per_dag", "16", "A DAG's default `max_active_tasks`."),
     Option("core", "max_active_runs_per_dag", "16", "A DAG's default `max_active_runs`."),
@@ -42,10 +44,16 @@ _TABLE = [
         "How `.airflowignore` is read: `regexp` or `glob`.",
     ),
     Option("core", "dagbag_import_timeout", "30", "Seconds that importing one DAG file may take."),
-    Option("core", "fernet_key", "", "Keys that encrypt secrets, newest first. Default: one made on first start."),
-    Option("core", "hide_sensitive_var_conn_fields", "True", "Whether values with sensitive names are masked."),
+    Option(
+        "core", "fernet_key", "", "Keys that encrypt secrets, newest first. Default: one made on first start."
+    ),
+    Option(
+        "core", "hide_sensitive_var_conn_fields", "True", "Whether values with sensitive names are masked."
+    ),
     Option("core", "sensitive_var_conn_names", "", "More words that make a name sensitive, comma-separated."),
-    Option("core", "allowed_deserialization_classes", "airflow.*", "Classes that an XCom may hold, as globs."),
+    Option(
+        "core", "allowed_deserialization_classes", "airflow.*", "Classes that an XCom may hold, as globs."
+    ),
     Option("core", "allowed_deserialization_classes_regexp", "", "The same, as regular expressions."),
     Option("core", "xcom_backend", "airflow.models.xcom.BaseXCom", "The class that stores and loads XComs."),
     Option("core", "unit_test_mode", "False", "Use the test configuration and a store of its own."),

@@ -52,7 +52,9 @@ class AirflowConfigParser:
         option = OPTIONS.get((section, key))
         names = ((section, key), *option.moved_from) if option else ((section, key),)
         for name in names:
-            if (value := os.environ.get(f"AIRFLOW__{name[0]}__{name[1]}".replace(".", "_").upper())) is not None:
+            if (
+                value := os.environ.get(f"AIRFLOW__{name[0]}__{name[1]}".replace(".", "_").upper())
+            ) is not None:
                 return value
         for name in names:
             value = self._file.get(*name, fallback=None)

@@ -25,14 +25,23 @@ class SubprocessHook(LoggingMixin):
     sub_process: subprocess.Popen[bytes] | None = None
 
     def run_command(
-        self, command: list[str], env: dict[str, str] | None = None, output_encoding: str = "utf-8", cwd: str | None = None
+        self,
+        command: list[str],
+        env: dict[str, str] | None = None,
+        output_encoding: str = "utf-8",
+        cwd: str | None = None,
     ) -> SubprocessResult:
         with ExitStack() as stack:
             folder = cwd or stack.enter_context(tempfile.TemporaryDirectory(prefix="airflowtmp"))
             self.log.info("Running command: %s", command)
             # A group of its own, so that it can be ended whole; the task's session, so that the runner finds it.
             self.sub_process = process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, cwd=folder, env=env, process_group=0
+                command,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=folder,
+                env=env,
+                process_group=0,
             )
             assert process.stdout
             line = ""
@@ -69,7 +78,9 @@ class BashOperator(BaseOperator):
         super().__init__(**kwargs)
         self.bash_command, self.env, self.append_env, self.cwd = bash_command, env, append_env, cwd
         self.output_encoding, self.output_processor = output_encoding, output_processor
-        self.skip_on_exit_code = [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
+        self.skip_on_exit_code = (
+            [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
+        )
 
     @cached_property
     def subprocess_hook(self) -> SubprocessHook:
@@ -83,7 +94,9 @@ class BashOperator(BaseOperator):
         if self.cwd is not None and not os.path.isdir(self.cwd):
             raise AirflowException(f"cwd is {self.cwd!r}, which is no folder.")
         command = ["bash", "-c", self.bash_command]
-        result = self.subprocess_hook.run_command(command, self.get_env(context), self.output_encoding, self.cwd)
+        result = self.subprocess_hook.run_command(
+            command, self.get_env(context), self.output_encoding, self.cwd
+        )
         if result.exit_code in self.skip_on_exit_code:
             raise AirflowSkipException(f"The command exited with {result.exit_code}, which means skip.")
         if result.exit_code:

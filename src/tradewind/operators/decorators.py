@@ -15,7 +15,9 @@ class _PythonDecoratedOperator(DecoratedOperator, PythonOperator):
     template_fields: Collection[str] = PythonOperator.template_fields
     template_fields_renderers = PythonOperator.template_fields_renderers
 
-    def __init__(self, *, python_callable: Any, op_args: Any = None, op_kwargs: Any = None, **kwargs: Any) -> None:
+    def __init__(
+        self, *, python_callable: Any, op_args: Any = None, op_kwargs: Any = None, **kwargs: Any
+    ) -> None:
         call = {"python_callable": python_callable, "op_args": op_args, "op_kwargs": op_kwargs}
         super().__init__(kwargs_to_upstream=call, **call, **kwargs)
 
@@ -26,7 +28,9 @@ class TaskDecoratorCollection:
     @overload
     def __call__(self, **kwargs: Any) -> Callable[[Callable[P, R]], Task[P, R]]: ...
     def __call__(self, python_callable: Any = None, **kwargs: Any) -> Any:
-        return task_decorator_factory(python_callable, decorated_operator_class=_PythonDecoratedOperator, **kwargs)
+        return task_decorator_factory(
+            python_callable, decorated_operator_class=_PythonDecoratedOperator, **kwargs
+        )
 
     python = __call__
 

@@ -50,7 +50,12 @@ class LogFile:
     """Redacts what it is given, and appends it. The file is made on the first write."""
 
     def __init__(
-        self, path: str, redactor: Redactor, *, replace: bool = False, echo: Callable[[bytes], None] | None = None
+        self,
+        path: str,
+        redactor: Redactor,
+        *,
+        replace: bool = False,
+        echo: Callable[[bytes], None] | None = None,
     ) -> None:
         self.redactor = redactor
         self._path, self._echo = path, echo

@@ -112,4 +112,6 @@ def cause_of_exit(code: int | None) -> str:
     if code >= 0:
         return f"exited with code {code}"
     name = signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
-    return f"was killed by {name}" + (", which is often the system's answer to a lack of memory" * (name == "SIGKILL"))
+    return f"was killed by {name}" + (
+        ", which is often the system's answer to a lack of memory" * (name == "SIGKILL")
+    )

@@ -125,7 +125,9 @@ class _Preloading:
         self._process, self._libraries = process, libraries
         self._report: Callable[[str | None], None] | None = report
         limit = conf.getfloat("core", "dagbag_import_timeout")
-        self._timer = asyncio.get_running_loop().call_later(limit if limit > 0 else _IDLE_SECONDS, process.kill)
+        self._timer = asyncio.get_running_loop().call_later(
+            limit if limit > 0 else _IDLE_SECONDS, process.kill
+        )
         process.owner = self
         process.channel.send(Preload(libraries))
 

@@ -126,7 +126,9 @@ class Work(Conversation):
         if self._kill_reason:
             return
         self._cancel_timers()
-        self._later(self._limits.call if message.callbacks_follow else self._limits.overtime, self.process.kill)
+        self._later(
+            self._limits.call if message.callbacks_follow else self._limits.overtime, self.process.kill
+        )
         if message.callbacks_follow:
             return
         self.is_reusable = isinstance(self.job, Attempt) and self.job.reuse_process and _went_well(result)
@@ -154,9 +156,13 @@ class Work(Conversation):
         message = f"The process {cause}."
         self.log.note(message)
         if isinstance(self.job, Attempt):
-            return Outcome(state=TaskState.UP_FOR_RETRY, ended_at=datetime.now(UTC), failure=Failure(message), died=True)
+            return Outcome(
+                state=TaskState.UP_FOR_RETRY, ended_at=datetime.now(UTC), failure=Failure(message), died=True
+            )
         if isinstance(self.job, Parse):
-            return ParseResult(file=DagFile(self.job.file.path, self.job.file.stamp), failure=ImportFailure(message))
+            return ParseResult(
+                file=DagFile(self.job.file.path, self.job.file.stamp), failure=ImportFailure(message)
+            )
         return CallResult(error=message)
 
 

@@ -124,6 +124,12 @@ class Scheduler:
         decisions, board.decisions = board.decisions, Decisions()
         return decisions
 
+    def take_rows(self) -> Decisions:
+        """The changes so far, without deciding more. Commands wait for the next `decide`."""
+        decisions = self._board.decisions
+        self._board.decisions = Decisions(commands=decisions.commands)
+        return decisions
+
     def _touch_dag(self, dag_id: str) -> ActiveDag | None:
         self._touched_dags[dag_id] = None
         return self.dags.get(dag_id)

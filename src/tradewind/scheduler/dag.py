@@ -111,7 +111,7 @@ class ActiveDag:
             self._shown = plan
             self.board.order(ShowNextRun(record.spec.dag_id, plan))
         if not may_create:
-            return
+            return None
         gated = record.spec.assets_gate_schedule
         if plan and plan.run_after > self.board.now:
             self.board.timers.set(record.spec.dag_id, plan.run_after, self._touch)

@@ -113,7 +113,10 @@ class ActiveRun:
             return
         for task in self.instances.to_judge():
             spec = self.graph.tasks[task.task_id]
-            if task.key in self.board.dying or self.instances.by_task[task.task_id].get(task.map_index) is not task:
+            if (
+                task.key in self.board.dying
+                or self.instances.by_task[task.task_id].get(task.map_index) is not task
+            ):
                 continue
             if spec.length is not None and (task.map_index == UNMAPPED or spec.task_id not in self._lengths):
                 self._expand(task, spec)
@@ -127,7 +130,9 @@ class ActiveRun:
     def _follow(self, task: TaskRecord, spec: TaskSpec, verdict: Verdict) -> None:
         if verdict is Verdict.WAIT:
             return
-        minds_past = verdict is Verdict.RUN or (verdict is Verdict.SKIP and spec.wait_for_past_depends_before_skipping)
+        minds_past = verdict is Verdict.RUN or (
+            verdict is Verdict.SKIP and spec.wait_for_past_depends_before_skipping
+        )
         if spec.depends_on_past and minds_past and not self._past_allows(spec):
             return
         if verdict is not Verdict.RUN:

@@ -33,7 +33,11 @@ def determine_kwargs(
     """Those of `kwargs` that the function takes, and that `args` do not fill already."""
     names, positional, takes_all = keywords_of(func)
     filled = names[: min(len(args), positional)]
-    return {name: kwargs[name] for name in (kwargs if takes_all else names) if name in kwargs and name not in filled}
+    return {
+        name: kwargs[name]
+        for name in (kwargs if takes_all else names)
+        if name in kwargs and name not in filled
+    }
 
 
 def make_kwargs_callable(func: Callable[..., R]) -> Callable[..., R]:

@@ -146,7 +146,17 @@ _AIRFLOW_2: dict[str, Recipe] = {
 }
 CONTEXT_KEYS = frozenset(
     {*_ALWAYS, *_OF_TASK, *_DATED, *_AIRFLOW_2}
-    | {"dag", "dag_run", "task", "ti", "expanded_ti_count", "templates_dict", "exception", "reason", "try_number"}
+    | {
+        "dag",
+        "dag_run",
+        "task",
+        "ti",
+        "expanded_ti_count",
+        "templates_dict",
+        "exception",
+        "reason",
+        "try_number",
+    }
 )
 
 
@@ -165,7 +175,11 @@ def context_for(run: "DagRun", ti: "TaskInstance | None", instances: int | None 
 
 def context_to_airflow_vars(context: Mapping[str, Any], in_env_var_format: bool = False) -> dict[str, str]:
     """What child processes and query tags are told of the task."""
-    ti, task, run = context.get("ti") or context.get("task_instance"), context.get("task"), context.get("dag_run")
+    ti, task, run = (
+        context.get("ti") or context.get("task_instance"),
+        context.get("task"),
+        context.get("dag_run"),
+    )
     record = getattr(run, "record", run)
     date = getattr(record, "logical_date", None)
     email = getattr(task, "email", None)

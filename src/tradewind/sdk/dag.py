@@ -15,7 +15,12 @@ from tradewind.config import conf
 from tradewind.model.errors import suggest
 from tradewind.model.states import RunType
 from tradewind.sdk import dialects, scope, templating, timezone
-from tradewind.sdk.exceptions import AirflowDagCycleException, AirflowException, DuplicateTaskIdFound, TaskNotFound
+from tradewind.sdk.exceptions import (
+    AirflowDagCycleException,
+    AirflowException,
+    DuplicateTaskIdFound,
+    TaskNotFound,
+)
 from tradewind.sdk.ids import validate_key
 from tradewind.sdk.log import LoggingMixin
 from tradewind.sdk.params import DagParam, ParamsDict, raw
@@ -232,14 +237,18 @@ class DAG(LoggingMixin):
 
     def get_task(self, task_id: str) -> "BaseOperator":
         if task_id not in self.task_dict:
-            raise TaskNotFound(f"DAG {self.dag_id!r} has no task {task_id!r}.{suggest(task_id, self.task_dict)}")
+            raise TaskNotFound(
+                f"DAG {self.dag_id!r} has no task {task_id!r}.{suggest(task_id, self.task_dict)}"
+            )
         return self.task_dict[task_id]
 
     def add_task(self, task: "BaseOperator") -> None:
         if task._dag is self:
             return
         if task._dag is not None:
-            raise AirflowException(f"Task {task.task_id!r} is in DAG {task.dag_id!r}, and cannot join {self.dag_id!r}.")
+            raise AirflowException(
+                f"Task {task.task_id!r} is in DAG {task.dag_id!r}, and cannot join {self.dag_id!r}."
+            )
         if task.task_id in self.used_ids:
             raise DuplicateTaskIdFound(f"DAG {self.dag_id!r} has a task or group {task.task_id!r} already.")
         if self.start_date:
@@ -280,7 +289,9 @@ class DAG(LoggingMixin):
         try:
             return tuple(self.task_dict[task_id] for task_id in TopologicalSorter(graph).static_order())
         except CycleError as error:
-            raise AirflowDagCycleException(f"DAG {self.dag_id!r} has a cycle: {' >> '.join(error.args[1])}") from None
+            raise AirflowDagCycleException(
+                f"DAG {self.dag_id!r} has a cycle: {' >> '.join(error.args[1])}"
+            ) from None
 
     def check_cycle(self) -> None:
         self.topological_sort()

@@ -69,7 +69,9 @@ class DagRun:
         states = tuple(TaskState(each) if each else None for each in given) if given else None
         return self._instances(FindTasks((self.id,), states=states))
 
-    def get_task_instance(self, task_id: str, session: object = None, *, map_index: int = -1) -> TaskInstance | None:
+    def get_task_instance(
+        self, task_id: str, session: object = None, *, map_index: int = -1
+    ) -> TaskInstance | None:
         return next(iter(self._instances(FindTasks((self.id,), (task_id,), map_index))), None)
 
     @property
@@ -78,7 +80,9 @@ class DagRun:
 
     def get_previous_dagrun(self, state: str | None = None, session: object = None) -> "DagRun | None":
         states = (RunState(state),) if state else None
-        wanted = FindRuns((self.dag_id,), states=states, before=self.record.order[0], newest_first=True, limit=1)
+        wanted = FindRuns(
+            (self.dag_id,), states=states, before=self.record.order[0], newest_first=True, limit=1
+        )
         return next((DagRun(found.run, found.conf, self.dag) for found in ask(wanted)), None)
 
     @cached_property

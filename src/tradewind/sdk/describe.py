@@ -64,7 +64,9 @@ def _priorities(tasks: Sequence[BaseOperator]) -> dict[str, int]:
             for other in task.get_direct_relative_ids(upstream):
                 reach[task.task_id] |= reach[other]
             if task.weight_rule is rule:
-                counts = ((reach[task.task_id] & some).bit_count() * weight for weight, some in by_weight.items())
+                counts = (
+                    (reach[task.task_id] & some).bit_count() * weight for weight, some in by_weight.items()
+                )
                 priorities[task.task_id] = sum(counts)
     return priorities
 
@@ -91,7 +93,9 @@ def _check_task(task: BaseOperator) -> None:
     if task.pool_slots < 1:
         raise ValueError(f"{name}: pool_slots must be at least 1, not {task.pool_slots}.")
     if task.dag.fail_fast and rule not in (TriggerRule.ALL_SUCCESS, TriggerRule.ALL_DONE_SETUP_SUCCESS):
-        raise FailFastDagInvalidTriggerRule(f"{name} has the rule {rule}; a fail-fast DAG allows only all_success.")
+        raise FailFastDagInvalidTriggerRule(
+            f"{name} has the rule {rule}; a fail-fast DAG allows only all_success."
+        )
     follows_setup = any(task.dag.task_dict[each].is_setup for each in task.upstream_task_ids)
     if follows_setup and not task.is_teardown and rule is not TriggerRule.ALL_SUCCESS:
         raise ValueError(f"{name} follows a setup, so its trigger rule must be all_success, not {rule}.")
@@ -141,7 +145,8 @@ def _task(task: BaseOperator, priority: int, indirect_setups: list[str]) -> Task
         max_active_per_run=task.max_active_tis_per_dagrun,
         queue=task.queue,
         executor=task.executor,
-        reuse_process=isinstance(task.executor_config, dict) and bool(task.executor_config.get("reuse_process")),
+        reuse_process=isinstance(task.executor_config, dict)
+        and bool(task.executor_config.get("reuse_process")),
         start_date=_date(task.start_date),
         end_date=_date(task.end_date),
         depends_on_past=bool(task.depends_on_past),
@@ -181,8 +186,12 @@ def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
     ends = [task.end_date for task in tasks if task.end_date]
     if dag.catchup and timetable.can_be_scheduled and timetable.periodic and tasks and not starts:
         raise ValueError(f"DAG {dag.dag_id!r} catches up on a schedule, so it needs a start_date.")
-    if timetable.can_be_scheduled and (missing := [k for k in dag.params if dag.params.get_param(k).value is NOTSET]):
-        raise ParamValidationError(f"DAG {dag.dag_id!r} has a schedule, so its param {missing[0]!r} needs a default.")
+    if timetable.can_be_scheduled and (
+        missing := [k for k in dag.params if dag.params.get_param(k).value is NOTSET]
+    ):
+        raise ParamValidationError(
+            f"DAG {dag.dag_id!r} has a schedule, so its param {missing[0]!r} needs a default."
+        )
     if (limit := timetable.active_runs_limit) and dag.max_active_runs > limit:
         raise ValueError(f"The schedule {timetable.summary} needs max_active_runs={limit}.")
     fields: dict[str, Any] = {
@@ -192,7 +201,10 @@ def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
         "catchup": bool(dag.catchup),
     }
     if isinstance(timetable, AssetTriggeredTimetable):
-        return fields | {"timetable": TimetableSpec(summary="Asset"), "assets": timetable.asset_condition.to_spec()}
+        return fields | {
+            "timetable": TimetableSpec(summary="Asset"),
+            "assets": timetable.asset_condition.to_spec(),
+        }
     return fields | {"timetable": specs.to_spec(timetable, dag.calendar_is_implied)}
 
 
@@ -218,7 +230,9 @@ def describe(dag: DAG) -> DagSpec:
         tasks=tasks,
         groups=_groups(dag),
         edge_labels=tuple(
-            (before, after, info["label"]) for before, ends in dag.edge_info.items() for after, info in ends.items()
+            (before, after, info["label"])
+            for before, ends in dag.edge_info.items()
+            for after, info in ends.items()
         ),
         **_schedule(dag, tasks),
         max_active_runs=dag.max_active_runs,
@@ -226,8 +240,11 @@ def describe(dag: DAG) -> DagSpec:
         max_consecutive_failed_runs=dag.max_consecutive_failed_dag_runs,
         run_timeout=_seconds(dag.dagrun_timeout, "dagrun_timeout"),
         fail_fast=dag.fail_fast,
-        allowed_run_types=run_types and tuple(one_of(RunType, each, "allowed_run_types") for each in run_types),  # type: ignore[arg-type]
-        paused_at_creation=conf.getboolean("core", "dags_are_paused_at_creation") if paused is None else paused,
+        allowed_run_types=run_types
+        and tuple(one_of(RunType, each, "allowed_run_types") for each in run_types),  # type: ignore[arg-type]
+        paused_at_creation=conf.getboolean("core", "dags_are_paused_at_creation")
+        if paused is None
+        else paused,
         callbacks=tuple(kind for kind in ("success", "failure") if getattr(dag, f"on_{kind}_callback")),
         params=_params(dag.params),
         line=dag.line,

@@ -53,9 +53,13 @@ class ProductInput(ExpandInput):
             raise TypeError("expand() needs an argument to map over.")
         for name, source in value.items():
             if isinstance(source, MappedArgument):
-                raise NotImplementedError("A task in a mapped group cannot be mapped itself; maps do not nest.")
+                raise NotImplementedError(
+                    "A task in a mapped group cannot be mapped itself; maps do not nest."
+                )
             if isinstance(source, str | bytes) or not isinstance(source, XComArg | Sequence | Mapping):
-                raise ValueError(f"expand() takes a list, a dict or a task's result for {name!r}, not {source!r}.")
+                raise ValueError(
+                    f"expand() takes a list, a dict or a task's result for {name!r}, not {source!r}."
+                )
         self.value = value
 
     def sequences(self) -> list[Any]:
@@ -89,7 +93,9 @@ class ListInput(ExpandInput):
         if isinstance(chosen, XComArg):
             chosen, is_fetched = chosen.resolve(context), True
         if not (isinstance(chosen, Mapping) and all(isinstance(key, str) for key in chosen)):
-            raise ValueError(f"expand_kwargs() needs a dict with string keys for each instance, not {chosen!r}.")
+            raise ValueError(
+                f"expand_kwargs() needs a dict with string keys for each instance, not {chosen!r}."
+            )
         return dict(chosen), set(chosen) if is_fetched else set()
 
 

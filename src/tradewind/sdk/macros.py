@@ -12,7 +12,11 @@ import pendulum
 
 
 def ds_add(ds: str, days: int) -> str:
-    return (datetime.strptime(str(ds), "%Y-%m-%d") + timedelta(days=days)).strftime("%Y-%m-%d") if days else str(ds)
+    return (
+        (datetime.strptime(str(ds), "%Y-%m-%d") + timedelta(days=days)).strftime("%Y-%m-%d")
+        if days
+        else str(ds)
+    )
 
 
 def ds_format(ds: str, input_format: str, output_format: str) -> str:

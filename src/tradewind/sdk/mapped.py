@@ -68,7 +68,9 @@ class MappedOperator(BaseOperator):
                 setattr(self, name, value)
         super().__init__(**{name: partial_kwargs[name] for name in partial_kwargs.keys() & _BASE_ARGUMENTS})
         if self.get_closest_mapped_task_group():
-            raise NotImplementedError(f"Task {self.task_id!r} is mapped inside a mapped group; maps do not nest.")
+            raise NotImplementedError(
+                f"Task {self.task_id!r} is mapped inside a mapped group; maps do not nest."
+            )
         self._as_built = dict(self.__dict__)
         if self._dag:
             expand_input.register(self._dag)
@@ -112,9 +114,13 @@ class OperatorPartial:
         self.operator_class, self.kwargs = operator_class, kwargs
 
     def expand(self, **mapped_kwargs: Any) -> MappedOperator:
-        check_names(f"{self.operator_class.__name__}.expand()", mapped_kwargs, self.operator_class.argument_names())
+        check_names(
+            f"{self.operator_class.__name__}.expand()", mapped_kwargs, self.operator_class.argument_names()
+        )
         check_disjoint(self.kwargs, mapped_kwargs)
-        return build(MappedOperator, self.operator_class, self.kwargs, ProductInput(mapped_kwargs), strict=False)
+        return build(
+            MappedOperator, self.operator_class, self.kwargs, ProductInput(mapped_kwargs), strict=False
+        )
 
     def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> MappedOperator:
         return build(MappedOperator, self.operator_class, self.kwargs, ListInput(kwargs), strict=strict)

@@ -143,10 +143,14 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         self.email_on_retry = default.email_on_retry if email_on_retry is None else email_on_retry
         self.email_on_failure = default.email_on_failure if email_on_failure is None else email_on_failure
         self.retries = default.retries if retries is None else int(retries)
-        self.retry_delay = default.retry_delay if retry_delay is None else as_timedelta(retry_delay, "retry_delay")
+        self.retry_delay = (
+            default.retry_delay if retry_delay is None else as_timedelta(retry_delay, "retry_delay")
+        )
         self.retry_exponential_backoff, self.retry_policy = retry_exponential_backoff, retry_policy
         self.max_retry_delay = as_timedelta(max_retry_delay, "max_retry_delay") if max_retry_delay else None
-        self.execution_timeout = default.execution_timeout if execution_timeout is NOTSET else execution_timeout
+        self.execution_timeout = (
+            default.execution_timeout if execution_timeout is NOTSET else execution_timeout
+        )
         self.sla = sla
         self.start_date: datetime | None = convert_to_utc(start_date)
         self.end_date: datetime | None = convert_to_utc(end_date)
@@ -161,7 +165,9 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         if isinstance(self.weight_rule, str):
             self.weight_rule = one_of(WeightRule, self.weight_rule, "weight_rule")
         self.queue, self.pool, self.pool_slots = queue or default.queue, pool or DEFAULT_POOL, pool_slots
-        self.max_active_tis_per_dag = task_concurrency if max_active_tis_per_dag is None else max_active_tis_per_dag
+        self.max_active_tis_per_dag = (
+            task_concurrency if max_active_tis_per_dag is None else max_active_tis_per_dag
+        )
         self.max_active_tis_per_dagrun = max_active_tis_per_dagrun
         self.executor, self.executor_config = executor, executor_config or {}
         self.resources, self.run_as_user = resources, run_as_user
@@ -177,7 +183,13 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         self.render_template_as_native_obj = render_template_as_native_obj
         self.allow_nested_operators = allow_nested_operators
 
-        self.doc, self.doc_md, self.doc_json, self.doc_yaml, self.doc_rst = doc, doc_md, doc_json, doc_yaml, doc_rst
+        self.doc, self.doc_md, self.doc_json, self.doc_yaml, self.doc_rst = (
+            doc,
+            doc_md,
+            doc_json,
+            doc_yaml,
+            doc_rst,
+        )
         self._task_display_name, self._logger_name = task_display_name, logger_name
         if isinstance(self.template_fields, str):
             self.template_fields = (self.template_fields,)
@@ -265,7 +277,9 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
     def render_template_fields(self, context: "Context", jinja_env: Environment | None = None) -> None:
         if self.template_fields:
             env = jinja_env or self.get_template_env()
-            self._do_render_template_fields(self, self.template_fields, context, env, set(self._not_templates))
+            self._do_render_template_fields(
+                self, self.template_fields, context, env, set(self._not_templates)
+            )
 
     def render_with(self, context: "Context", not_templates: set[int]) -> None:
         """`not_templates` are the ids of values that came from other tasks."""
@@ -304,7 +318,9 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
     ) -> NoReturn:
         raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
 
-    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: "Context") -> Any:
+    def resume_execution(
+        self, next_method: str, next_kwargs: dict[str, Any] | None, context: "Context"
+    ) -> Any:
         kwargs = next_kwargs or {}
         if next_method == FAILED_DEFERRAL:
             raise kwargs.get("exception") or TaskDeferralError(kwargs.get("error"))

@@ -26,7 +26,11 @@ class Param:
 
     def resolve(self, value: Any = NOTSET, suppress_exception: bool = False) -> Any:
         value = self.value if value is NOTSET else value
-        problem = "it has no default, and was given no value" if value is NOTSET else problem_with(value, self.schema)
+        problem = (
+            "it has no default, and was given no value"
+            if value is NOTSET
+            else problem_with(value, self.schema)
+        )
         if problem is None:
             self.value = value
             return value

@@ -38,4 +38,6 @@ def timetable_for(schedule: Any, zone: tzinfo, dialect: Dialect) -> tuple[Timeta
         return NullTimetable(), False
     if isinstance(schedule, BaseAsset | Collection):
         return AssetTriggeredTimetable(schedule), False
-    raise ValueError(f"schedule takes a cron string, a timedelta, a timetable, assets or None, not {schedule!r}.")
+    raise ValueError(
+        f"schedule takes a cron string, a timedelta, a timetable, assets or None, not {schedule!r}."
+    )

@@ -37,7 +37,11 @@ class Codec(NamedTuple):
 def _datetime_to_data(value: datetime) -> dict[str, Any]:
     if value.tzinfo is None:
         return {"naive": value.isoformat()}
-    return {"timestamp": value.timestamp(), "tz": _zone_to_data(value.tzinfo, value), "iso": value.isoformat()}
+    return {
+        "timestamp": value.timestamp(),
+        "tz": _zone_to_data(value.tzinfo, value),
+        "iso": value.isoformat(),
+    }
 
 
 def _zone_to_data(zone: tzinfo, at: datetime) -> str | int:
@@ -47,7 +51,11 @@ def _zone_to_data(zone: tzinfo, at: datetime) -> str | int:
 
 def _datetime_from_data(data: dict[str, Any]) -> datetime:
     if "naive" in data or data["tz"] is None:
-        return datetime.fromisoformat(data["naive"]) if "naive" in data else datetime.fromtimestamp(data["timestamp"])
+        return (
+            datetime.fromisoformat(data["naive"])
+            if "naive" in data
+            else datetime.fromtimestamp(data["timestamp"])
+        )
     # Airflow writes the zone as its name, class and version; and no ISO text, which alone is exact for all years.
     zone = pendulum.timezone(data["tz"][0] if isinstance(data["tz"], list | tuple) else data["tz"])
     if "iso" in data:

@@ -21,8 +21,12 @@ class SkipMixin(LoggingMixin):
         """Skip the tasks directly downstream, except those chosen and those that follow a chosen one."""
         dag = ti.task.dag
         chosen = [branch_task_ids] if isinstance(branch_task_ids, str) else branch_task_ids or []
-        if not isinstance(chosen, Iterable) or not all(isinstance(name, str) for name in (chosen := list(chosen))):
-            raise AirflowException(f"A branch chooses a task id, a list of them or None, not {branch_task_ids!r}.")
+        if not isinstance(chosen, Iterable) or not all(
+            isinstance(name, str) for name in (chosen := list(chosen))
+        ):
+            raise AirflowException(
+                f"A branch chooses a task id, a list of them or None, not {branch_task_ids!r}."
+            )
         followed: set[str] = set()
         for name in chosen:
             if name in dag.task_dict:
@@ -30,7 +34,9 @@ class SkipMixin(LoggingMixin):
             elif group := dag.task_group_dict.get(name):
                 starts = group.roots
             else:
-                raise AirflowException(f"The branch chose {name!r}, which is no task.{suggest(name, dag.task_dict)}")
+                raise AirflowException(
+                    f"The branch chose {name!r}, which is no task.{suggest(name, dag.task_dict)}"
+                )
             for task in starts:
                 followed |= {task.task_id, *task.get_flat_relative_ids(upstream=False)}
         skipped = [task for task in ti.task.downstream_list if task.task_id not in followed]

@@ -45,7 +45,9 @@ class TaskGroup(DependencyMixin):
         self.parent_group = self._group_id = self.group_id = None
         if group_id is not None:
             (validate_group_key if prefix_group_id else validate_key)(group_id)
-            self._join(parent_group or scope.current_group(dag) or dag.task_group, group_id, add_suffix_on_collision)
+            self._join(
+                parent_group or scope.current_group(dag) or dag.task_group, group_id, add_suffix_on_collision
+            )
         self.prefix: str = f"{self.group_id}." if self.group_id and prefix_group_id else ""
 
     def _join(self, parent: "TaskGroup", name: str, add_suffix: bool) -> None:
@@ -116,7 +118,9 @@ class TaskGroup(DependencyMixin):
         before = task.task_group
         if before and before is not self:
             if not before.is_root:
-                raise TaskAlreadyInTaskGroup(f"Task {task.task_id!r} is in group {before.group_id!r} already.")
+                raise TaskAlreadyInTaskGroup(
+                    f"Task {task.task_id!r} is in group {before.group_id!r} already."
+                )
             del before.children[task.task_id]
         task.task_group = self
         self.children[task.task_id] = task
@@ -174,7 +178,9 @@ class MappedTaskGroup(TaskGroup):
     def __init__(self, *, expand_input: "ExpandInput", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if self.mapped_group:
-            raise NotImplementedError(f"Group {self.group_id!r} is mapped inside a mapped group; maps do not nest.")
+            raise NotImplementedError(
+                f"Group {self.group_id!r} is mapped inside a mapped group; maps do not nest."
+            )
         self.mapped_group, self.expand_input = self, expand_input
         expand_input.register(self.dag)
 

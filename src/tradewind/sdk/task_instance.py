@@ -32,7 +32,11 @@ class TaskInstance(LoggingMixin):
         self.dag_id, self.run_id = dag_run.dag_id, dag_run.run_id
         self.task_id, self.map_index = record.task_id, record.map_index
         self.state, self.try_number, self.max_tries = record.state, record.try_number, record.max_tries
-        self.start_date, self.end_date, self.queued_dttm = record.started_at, record.ended_at, record.queued_at
+        self.start_date, self.end_date, self.queued_dttm = (
+            record.started_at,
+            record.ended_at,
+            record.queued_at,
+        )
         self.hostname = record.hostname
         self.skipped_task_ids: set[str] = set()
         """Those that it has decided to skip. They are skipped if it succeeds."""
@@ -53,7 +57,9 @@ class TaskInstance(LoggingMixin):
 
     @property
     def duration(self) -> float | None:
-        return (self.end_date - self.start_date).total_seconds() if self.start_date and self.end_date else None
+        return (
+            (self.end_date - self.start_date).total_seconds() if self.start_date and self.end_date else None
+        )
 
     @property
     def operator(self) -> str | None:
@@ -76,7 +82,9 @@ class TaskInstance(LoggingMixin):
         return has_retries_left(self.try_number, self.max_tries)
 
     def xcom_push(self, key: str, value: Any) -> None:
-        BaseXCom.set(key, value, dag_id=self.dag_id, task_id=self.task_id, run_id=self.run_id, map_index=self.map_index)
+        BaseXCom.set(
+            key, value, dag_id=self.dag_id, task_id=self.task_id, run_id=self.run_id, map_index=self.map_index
+        )
 
     def xcom_pull(
         self,
@@ -100,7 +108,13 @@ class TaskInstance(LoggingMixin):
             map_indexes = None
         is_one_task = task_ids is None or isinstance(task_ids, str)
         tasks = None if task_ids is None else (task_ids,) if isinstance(task_ids, str) else tuple(task_ids)
-        indexes = None if map_indexes is None else (map_indexes,) if isinstance(map_indexes, int) else tuple(map_indexes)
+        indexes = (
+            None
+            if map_indexes is None
+            else (map_indexes,)
+            if isinstance(map_indexes, int)
+            else tuple(map_indexes)
+        )
 
         if is_one_task and (map_indexes is None or isinstance(map_indexes, int)):
             rows = ask(GetXComs(dag_id, run_id, key, tasks, indexes, include_prior_dates, True, 1))
@@ -123,4 +137,6 @@ def _in_order(
         for task_id in (found if tasks is None else tasks)
         for index in (found.get(task_id, [-1]) if indexes is None else indexes)
     ]
-    return [gap if text is None else xcom.decode(text) for text in texts if text is not None or gap is not NOTSET]
+    return [
+        gap if text is None else xcom.decode(text) for text in texts if text is not None or gap is not NOTSET
+    ]

@@ -174,7 +174,9 @@ class Templater(LoggingMixin):
         for name in template_fields:
             value = getattr(parent, name, missing)
             if value is missing:
-                raise AttributeError(f"{type(parent).__name__} lists {name!r} in template_fields, but lacks it.")
+                raise AttributeError(
+                    f"{type(parent).__name__} lists {name!r} in template_fields, but lacks it."
+                )
             if value is None:
                 continue
             try:
@@ -209,7 +211,13 @@ class Templater(LoggingMixin):
             items = [self.render_template(item, context, env, seen) for item in content]
             if hasattr(content, "_fields"):
                 return type(content)(*items)
-            return items if isinstance(content, list) else tuple(items) if isinstance(content, tuple) else set(items)
+            return (
+                items
+                if isinstance(content, list)
+                else tuple(items)
+                if isinstance(content, tuple)
+                else set(items)
+            )
         if hasattr(type(content), "__render_template__"):
             return content.__render_template__(lambda text: self._render_text(text, context, env))
         self._render_nested_template_fields(content, context, env, seen)

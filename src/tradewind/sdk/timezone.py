@@ -93,7 +93,9 @@ def from_timestamp(timestamp: float, tz: Any = utc) -> DateTime:
 
 def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> dt.datetime:
     today = dt.datetime.now(default_timezone())
-    return today.replace(hour=hour, minute=minute, second=second, microsecond=microsecond) - dt.timedelta(days=n)
+    return today.replace(hour=hour, minute=minute, second=second, microsecond=microsecond) - dt.timedelta(
+        days=n
+    )
 
 
 def as_timedelta(value: dt.timedelta | float, name: str) -> dt.timedelta:

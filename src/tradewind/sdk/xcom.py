@@ -44,7 +44,9 @@ class BaseXCom:
         return result.value
 
     @classmethod
-    def set(cls, key: str, value: Any, *, dag_id: str, task_id: str, run_id: str, map_index: int = -1) -> None:
+    def set(
+        cls, key: str, value: Any, *, dag_id: str, task_id: str, run_id: str, map_index: int = -1
+    ) -> None:
         text = encode(value, key, TaskInstanceKey(dag_id, task_id, run_id, map_index=map_index))
         ask(SetXCom(dag_id, run_id, task_id, map_index, key, text))
 
@@ -70,7 +72,11 @@ class BaseXCom:
     @classmethod
     def get_value(cls, *, ti_key: Any, key: str | None = XCOM_RETURN_KEY) -> Any:
         return cls.get_one(
-            key=key, dag_id=ti_key.dag_id, task_id=ti_key.task_id, run_id=ti_key.run_id, map_index=ti_key.map_index
+            key=key,
+            dag_id=ti_key.dag_id,
+            task_id=ti_key.task_id,
+            run_id=ti_key.run_id,
+            map_index=ti_key.map_index,
         )
 
 
@@ -95,7 +101,9 @@ def encode(value: Any, key: str, task: TaskInstanceKey) -> str:
         value = backend.serialize_value(value, **where)
     text = serde.dumps(value)
     if len(text) > 1 << 20 and len(text) > (limit := conf.getint("tradewind", "max_xcom_mb")) << 20:
-        raise ValueError(f"XCom {key!r} takes {len(text) >> 20} MB, and [tradewind] max_xcom_mb allows {limit}.")
+        raise ValueError(
+            f"XCom {key!r} takes {len(text) >> 20} MB, and [tradewind] max_xcom_mb allows {limit}."
+        )
     return text
 
 

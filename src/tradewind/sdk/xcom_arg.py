@@ -100,7 +100,9 @@ class PlainXComArg(XComArg):
         return PlainXComArg(self.operator, item)
 
     def __iter__(self) -> Iterator[Any]:
-        raise TypeError(f"The result of {self.operator.task_id!r} is not known yet; use expand() to map over it.")
+        raise TypeError(
+            f"The result of {self.operator.task_id!r} is not known yet; use expand() to map over it."
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PlainXComArg) and (self.operator, self.key) == (other.operator, other.key)
@@ -146,11 +148,17 @@ class PlainXComArg(XComArg):
             return xcom.decode(rows[0].value)
         if self.key == XCOM_RETURN_KEY or self.operator.multiple_outputs:
             return None
-        raise XComNotFound(f"Task {task_id!r} pushed no XCom {self.key!r}. Does it need multiple_outputs=True?")
+        raise XComNotFound(
+            f"Task {task_id!r} pushed no XCom {self.key!r}. Does it need multiple_outputs=True?"
+        )
 
     def _ask_item(self, context: "Context", index: int | None) -> XComItem | None:
         own = self._own_index(context)
-        if own not in (None, -1) or (own is not None and xcom.custom_backend()) or self.key != XCOM_RETURN_KEY:
+        if (
+            own not in (None, -1)
+            or (own is not None and xcom.custom_backend())
+            or self.key != XCOM_RETURN_KEY
+        ):
             return None
         return ask(GetXComItem(context["dag_run"].id, self.operator.task_id, own is None, index))
 
@@ -208,7 +216,9 @@ class ZipXComArg(_Derived):
 
     def item(self, context: "Context", index: int) -> Any:
         return tuple(
-            part.item(context, index) if self.fillvalue is NOTSET or index < part.length(context) else self.fillvalue
+            part.item(context, index)
+            if self.fillvalue is NOTSET or index < part.length(context)
+            else self.fillvalue
             for part in self.parts
         )
 

@@ -24,7 +24,9 @@ class Redactor:
 
     def add(self, secrets: Iterable[str]) -> list[str]:
         """Returns those that were new."""
-        new = [text for text in secrets if len(text) >= SHORTEST_SECRET and text.encode() not in self._secrets]
+        new = [
+            text for text in secrets if len(text) >= SHORTEST_SECRET and text.encode() not in self._secrets
+        ]
         if new:
             self._secrets.update(text.encode() for text in new)
             longest_first = sorted(self._secrets, key=len, reverse=True)

@@ -11,7 +11,9 @@ from tradewind.store.tables import dag_file
 
 def load(db: Connection, paths: Sequence[str] | None = None) -> dict[str, FileRecord]:
     query = select(dag_file.c.path, dag_file.c.record)
-    queries = [query] if paths is None else [query.where(dag_file.c.path.in_(some)) for some in batches(paths)]
+    queries = (
+        [query] if paths is None else [query.where(dag_file.c.path.in_(some)) for some in batches(paths)]
+    )
     return {row.path: row.record for each in queries for row in db.execute(each)}
 
 
@@ -22,7 +24,12 @@ def failed(db: Connection) -> list[FileRecord]:
 
 
 def save(db: Connection, record: FileRecord) -> None:
-    row = {"path": record.file.path, "record": record, "failure": record.failure, "parsed_at": record.parsed_at}
+    row = {
+        "path": record.file.path,
+        "record": record,
+        "failure": record.failure,
+        "parsed_at": record.parsed_at,
+    }
     upsert(db, dag_file, [row], keys=("path",))
 
 

@@ -60,7 +60,9 @@ def remove(db: Connection, run: int) -> None:
 
 
 def by_ids(db: Connection, ids: Sequence[int]) -> list[RunRecord]:
-    return [record_of(row) for some in batches(ids) for row in db.execute(_RECORDS.where(dag_run.c.id.in_(some)))]
+    return [
+        record_of(row) for some in batches(ids) for row in db.execute(_RECORDS.where(dag_run.c.id.in_(some)))
+    ]
 
 
 def by_id(db: Connection, run: int) -> RunRecord:
@@ -81,13 +83,9 @@ def by_date(db: Connection, dag_id: str, logical_date: datetime) -> RunRecord | 
     return _first(db, query.order_by(dag_run.c.is_test))
 
 
-def by_trigger(db: Connection, dag_id: str, triggered_by: str, since: datetime) -> RunRecord | None:
-    return _first(
-        db,
-        _RECORDS.where(
-            dag_run.c.dag_id == dag_id, dag_run.c.triggered_by == triggered_by, dag_run.c.queued_at >= since
-        ),
-    )
+def by_trigger(db: Connection, dag_id: str, triggered_by: str) -> RunRecord | None:
+    query = _RECORDS.where(dag_run.c.dag_id == dag_id, dag_run.c.triggered_by == triggered_by)
+    return _first(db, query.order_by(dag_run.c.id.desc()))
 
 
 def require(db: Connection, dag_id: str, run_id: str) -> RunRecord:
@@ -103,7 +101,9 @@ def conf_of(db: Connection, run: int) -> str:
 
 def active(db: Connection, dag_id: str | None = None) -> list[RunRecord]:
     query = _RECORDS.where(dag_run.c.state.in_(ACTIVE_RUN_STATES), ~dag_run.c.is_test)
-    return [record_of(row) for row in db.execute(query.where(dag_run.c.dag_id == dag_id) if dag_id else query)]
+    return [
+        record_of(row) for row in db.execute(query.where(dag_run.c.dag_id == dag_id) if dag_id else query)
+    ]
 
 
 def previous(db: Connection, run: RunRecord, *, scheduled_only: bool) -> RunRecord | None:
@@ -139,4 +139,6 @@ def find(db: Connection, wanted: FindRuns) -> list[RunInfo]:
     if wanted.before:
         query = query.where(date < wanted.before)
     order = (date.desc(), dag_run.c.id.desc()) if wanted.newest_first else (date, dag_run.c.id)
-    return [RunInfo(record_of(row), row.conf) for row in db.execute(query.order_by(*order).limit(wanted.limit))]
+    return [
+        RunInfo(record_of(row), row.conf) for row in db.execute(query.order_by(*order).limit(wanted.limit))
+    ]

@@ -33,3 +33,10 @@ def save(db: Connection, variables: Iterable[tuple[str, str, str | None]]) -> No
 
 def remove(db: Connection, key: str) -> bool:
     return bool(db.execute(delete(variable).where(variable.c.key == key)).rowcount)
+
+
+def has_value(db: Connection, key: str, value: str) -> bool:
+    try:
+        return get(db, key) == value
+    except fernet.WrongKey:
+        return False

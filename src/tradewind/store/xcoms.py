@@ -42,7 +42,9 @@ def clear(db: Connection, tasks: Collection[TaskKey]) -> None:
 
 
 @cache
-def _search(by_key: bool, by_task: bool, by_index: bool, prior: bool, newest: bool, limited: bool) -> Select[Any]:
+def _search(
+    by_key: bool, by_task: bool, by_index: bool, prior: bool, newest: bool, limited: bool
+) -> Select[Any]:
     """Built once for each shape: nearly every task asks, and building costs more than running."""
     query = select(xcom.c.task_id, xcom.c.map_index, xcom.c.value).join(dag_run).where(_IN_DAG)
     if prior:
@@ -83,5 +85,25 @@ def indexes_in_run(db: Connection, run: int, task_id: str, key: str) -> list[int
 
 
 def indexes(db: Connection, wanted: GetXComIndexes) -> list[int]:
-    run = db.scalar(select(dag_run.c.id).where(_IN_DAG, _IS_RUN), {"dag_id": wanted.dag_id, "run_id": wanted.run_id})
+    run = db.scalar(
+        select(dag_run.c.id).where(_IN_DAG, _IS_RUN), {"dag_id": wanted.dag_id, "run_id": wanted.run_id}
+    )
     return indexes_in_run(db, run, wanted.task_id, wanted.key) if run else []
+
+
+_OF_TASK = (
+    xcom.c.run == bindparam("run"),
+    xcom.c.task_id == bindparam("task_id"),
+    xcom.c.key == bindparam("key"),
+)
+_CHANGED = select(xcom.c.created_at).where(*_OF_TASK, xcom.c.map_index == -1)
+_NTH = select(xcom.c.value).where(*_OF_TASK).order_by(xcom.c.map_index).limit(1).offset(bindparam("position"))
+
+
+def last_change(db: Connection, run: int, task_id: str, key: str) -> datetime | None:
+    return db.scalar(_CHANGED, {"run": run, "task_id": task_id, "key": key})
+
+
+def nth(db: Connection, run: int, task_id: str, key: str, position: int) -> str | None:
+    """Among the values of a mapped task's instances."""
+    return db.scalar(_NTH, {"run": run, "task_id": task_id, "key": key, "position": position})

@@ -90,7 +90,9 @@ class CronTicks:
     def _nearest(self, moment: datetime, direction: int) -> DateTime:
         moment = datetime.fromtimestamp(moment.timestamp(), UTC)
         # From a whole second on the far side: croniter rounds what is finer.
-        start = self._wall(moment).replace(microsecond=0) - direction * (self._slack(moment) + timedelta(0, 1))
+        start = self._wall(moment).replace(microsecond=0) - direction * (
+            self._slack(moment) + timedelta(0, 1)
+        )
         walls = croniter(self.expression, start)
         step = walls.get_next if direction > 0 else walls.get_prev
         best: datetime | None = None

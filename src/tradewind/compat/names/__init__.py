@@ -32,5 +32,7 @@ def names_of(module: str) -> dict[str, Target]:
             continue
         for entry in names.split():
             name, renamed, ours = entry.partition("=")
-            found[name] = Target(f"tradewind{source}" if source[0] == "." else source, ours if renamed else name)
+            found[name] = Target(
+                f"tradewind{source}" if source[0] == "." else source, ours if renamed else name
+            )
     return found

@@ -57,7 +57,9 @@ MODULES: dict[str, dict[str, str]] = {
     "airflow.models.xcom_arg": {".sdk.xcom_arg": "PlainXComArg XComArg"},
     "airflow.timetables.base": {".timetables.base": "DagRunInfo DataInterval TimeRestriction Timetable"},
     "airflow.timetables.events": {".timetables.simple": "EventsTimetable"},
-    "airflow.timetables.interval": {".timetables.interval": "CronDataIntervalTimetable DeltaDataIntervalTimetable"},
+    "airflow.timetables.interval": {
+        ".timetables.interval": "CronDataIntervalTimetable DeltaDataIntervalTimetable"
+    },
     "airflow.timetables.simple": {".timetables.simple": "ContinuousTimetable NullTimetable OnceTimetable"},
     "airflow.timetables.trigger": {
         ".timetables.trigger": "CronTriggerTimetable DeltaTriggerTimetable MultipleCronTriggerTimetable"

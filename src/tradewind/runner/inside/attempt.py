@@ -55,7 +55,12 @@ class Execution:
     def run(self) -> Outcome:
         ti = self.ti
         ti.state = TaskState.RUNNING
-        log.info("%s try %d of %d", "Resuming" if self._job.deferral else "Starting", ti.try_number, ti.max_tries + 1)
+        log.info(
+            "%s try %d of %d",
+            "Resuming" if self._job.deferral else "Starting",
+            ti.try_number,
+            ti.max_tries + 1,
+        )
         with scope.set_current_context(self.context):
             try:
                 self.prepare()
@@ -95,7 +100,9 @@ class Execution:
         task, context, pid = self.task, self.context, os.getpid()
         self._export(context_to_airflow_vars(context, in_env_var_format=True))
         # The task's own forks inherit the handler, and are ended with SIGTERM by `multiprocessing`.
-        before = signal.signal(signal.SIGTERM, lambda *_: self._on_sigterm() if os.getpid() == pid else os._exit(1))
+        before = signal.signal(
+            signal.SIGTERM, lambda *_: self._on_sigterm() if os.getpid() == pid else os._exit(1)
+        )
         try:
             if task._pre_execute_hook:
                 task._pre_execute_hook(context)
@@ -115,7 +122,11 @@ class Execution:
         if self._job.deferral and started:
             seconds -= (datetime.now(UTC) - started).total_seconds()
         try:
-            with timeout(seconds, f"The task ran longer than its execution_timeout, {limit}.") if limit else nullcontext():
+            with (
+                timeout(seconds, f"The task ran longer than its execution_timeout, {limit}.")
+                if limit
+                else nullcontext()
+            ):
                 return self._resume(self._job.deferral) if self._job.deferral else task.execute(self.context)
         except exceptions.AirflowTaskTimeout:
             task.on_kill()
@@ -137,7 +148,9 @@ class Execution:
         if deferral.timed_out or deferral.error:
             error = deferral.error or "The wait has timed out."
             kind = exceptions.TaskDeferralTimeout if deferral.timed_out else exceptions.TaskDeferralError
-            return self.task.resume_execution(FAILED_DEFERRAL, {"error": error, "exception": kind(error)}, self.context)
+            return self.task.resume_execution(
+                FAILED_DEFERRAL, {"error": error, "exception": kind(error)}, self.context
+            )
         kwargs = serde.loads(deferral.kwargs)
         if deferral.event is not None:
             kwargs["event"] = serde.loads(deferral.event)
@@ -150,7 +163,9 @@ class Execution:
         if result is not None:
             if task.multiple_outputs:
                 if not (isinstance(result, Mapping) and all(isinstance(key, str) for key in result)):
-                    raise TypeError("With multiple_outputs, a task must return a dict whose keys are strings.")
+                    raise TypeError(
+                        "With multiple_outputs, a task must return a dict whose keys are strings."
+                    )
                 pushed.update(result)
             pushed[xcom.XCOM_RETURN_KEY] = result
         return Outcome(
@@ -168,7 +183,9 @@ class Execution:
         if is_mappable or self.task.task_id not in self.task.dag.map_inputs:
             return len(result) if is_mappable else None
         if result is None:
-            raise exceptions.XComForMappingNotPushed("Other tasks are mapped over this one, but it returned nothing.")
+            raise exceptions.XComForMappingNotPushed(
+                "Other tasks are mapped over this one, but it returned nothing."
+            )
         raise exceptions.UnmappableXComTypePushed(
             f"Other tasks are mapped over this one, so it must return a list or a dict, not a {type(result).__name__}."
         )
@@ -179,7 +196,9 @@ class Execution:
             log.info("Skipping the task. %s", error)
             return Outcome(state=TaskState.SKIPPED, ended_at=now)
         if isinstance(error, exceptions.AirflowRescheduleException):
-            return Outcome(state=TaskState.UP_FOR_RESCHEDULE, ended_at=now, wake_at=plain_utc(error.reschedule_date))
+            return Outcome(
+                state=TaskState.UP_FOR_RESCHEDULE, ended_at=now, wake_at=plain_utc(error.reschedule_date)
+            )
         if isinstance(error, exceptions.TaskDeferred):
             try:
                 return self._deferred(error, now)
@@ -198,7 +217,9 @@ class Execution:
             state=TaskState.DEFERRED,
             ended_at=now,
             wake_at=min(limits, default=None),
-            deferral=Deferral(trigger=trigger, method=wait.method_name, kwargs=serde.dumps(wait.kwargs or {})),
+            deferral=Deferral(
+                trigger=trigger, method=wait.method_name, kwargs=serde.dumps(wait.kwargs or {})
+            ),
         )
 
     def callbacks(self) -> list[Callable[..., Any]]:

@@ -26,15 +26,25 @@ def _plan_runs(dag: DAG, wanted: PlanRuns) -> tuple[RunPlan, ...]:
         if last and info.data_interval == last:
             raise AirflowException(f"The timetable {timetable.summary} gives the same run again and again.")
         last = info.data_interval
-        date = {"logical_date": info.logical_date} if dag.dialect.runs_always_dated else {"run_after": info.run_after}
-        run_id = timetable.generate_run_id(run_type=RunType.SCHEDULED, data_interval=last, **date) if names_runs else None
+        date = (
+            {"logical_date": info.logical_date}
+            if dag.dialect.runs_always_dated
+            else {"run_after": info.run_after}
+        )
+        run_id = (
+            timetable.generate_run_id(run_type=RunType.SCHEDULED, data_interval=last, **date)
+            if names_runs
+            else None
+        )
         plans.append(specs.plan_of(info, run_id))
     return tuple(plans)
 
 
 def _infer_interval(dag: DAG, wanted: InferInterval) -> tuple[RunPlan, ...]:
     run_after = in_utc(wanted.run_after)
-    return (specs.plan_of(DagRunInfo(run_after, dag.timetable.infer_manual_data_interval(run_after=run_after))),)
+    return (
+        specs.plan_of(DagRunInfo(run_after, dag.timetable.infer_manual_data_interval(run_after=run_after))),
+    )
 
 
 def call_back(dag: DAG, callback: Callback, conf: str) -> None:
@@ -47,7 +57,11 @@ def call_back(dag: DAG, callback: Callback, conf: str) -> None:
     else:
         # Callbacks that are shared with tasks read `ti`. The one that failed is the most telling.
         instances = [each for each in run.get_task_instances() if each.task]
-        ti = max(instances, key=lambda each: (each.state == "failed", each.end_date or run.record.queued_at), default=None)
+        ti = max(
+            instances,
+            key=lambda each: (each.state == "failed", each.end_date or run.record.queued_at),
+            default=None,
+        )
         context = context_for(run, ti)
         context["reason"] = callback.reason
         chosen = callbacks.listed(getattr(dag, f"on_{callback.kind}_callback"))

@@ -66,4 +66,6 @@ class ImportWatch:
     def take(self) -> tuple[str, ...]:
         """The libraries that have been imported since the last call."""
         names, self._names = dict.fromkeys(self._names), []
-        return tuple(name for name in names if is_library(getattr(sys.modules.get(name), "__file__", None) or ""))
+        return tuple(
+            name for name in names if is_library(getattr(sys.modules.get(name), "__file__", None) or "")
+        )

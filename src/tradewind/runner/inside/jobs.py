@@ -28,7 +28,9 @@ class _Reporter:
     def __init__(self, link: RunnerLink) -> None:
         self._link, self._pid = link, os.getpid()
 
-    def __call__(self, result: Result, *, callbacks_follow: bool = False, imported: tuple[str, ...] = ()) -> None:
+    def __call__(
+        self, result: Result, *, callbacks_follow: bool = False, imported: tuple[str, ...] = ()
+    ) -> None:
         _flush()
         if os.getpid() != self._pid:
             # User code has forked, and the copy has run on into ours.

@@ -55,7 +55,9 @@ class RunnerLink:
         def in_child() -> None:
             self._asking, self._sending = threading.RLock(), threading.RLock()
 
-        os.register_at_fork(before=before, after_in_parent=lambda: self._asking.release(), after_in_child=in_child)
+        os.register_at_fork(
+            before=before, after_in_parent=lambda: self._asking.release(), after_in_child=in_child
+        )
 
     def send(self, message: object) -> None:
         data = frame(message)

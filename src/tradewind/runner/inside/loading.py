@@ -54,7 +54,11 @@ def users_frames(error: BaseException) -> list[traceback.FrameSummary]:
 def traceback_of(error: BaseException) -> str:
     """From the first frame that is not the runner's own."""
     start = error.__traceback__
-    while start and start.tb_next and start.tb_frame.f_globals.get("__name__", "").startswith("tradewind.runner"):
+    while (
+        start
+        and start.tb_next
+        and start.tb_frame.f_globals.get("__name__", "").startswith("tradewind.runner")
+    ):
         start = start.tb_next
     return str(redact("".join(traceback.format_exception(type(error), error, start))))
 
@@ -63,5 +67,7 @@ def failure_of(error: BaseException) -> Failure:
     message = f"The code called sys.exit({error.code!r})." if isinstance(error, SystemExit) else str(error)
     message = redact(message)[:_LONGEST_MESSAGE]
     if frames := users_frames(error):
-        return Failure(message, type(error).__name__, frames[-1].filename, frames[-1].lineno, redact(frames[-1].line))
+        return Failure(
+            message, type(error).__name__, frames[-1].filename, frames[-1].lineno, redact(frames[-1].line)
+        )
     return Failure(message, type(error).__name__)

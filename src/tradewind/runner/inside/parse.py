@@ -24,7 +24,14 @@ from tradewind.sdk.describe import describe
 from tradewind.sdk.log import redact
 
 _OUTSIDE = frozenset(
-    {"socket.connect", "socket.getaddrinfo", "subprocess.Popen", "os.system", "os.posix_spawn", "sqlite3.connect"}
+    {
+        "socket.connect",
+        "socket.getaddrinfo",
+        "subprocess.Popen",
+        "os.system",
+        "os.posix_spawn",
+        "sqlite3.connect",
+    }
 )
 _LISTINGS = frozenset({"os.listdir", "os.scandir"})
 _MOST_PATHS = 1000
@@ -43,7 +50,9 @@ class _Audit:
         if event in _OUTSIDE:
             self.reached_outside = True
         elif event in _LISTINGS or (event == "open" and not args[2] & (os.O_WRONLY | os.O_RDWR)):
-            if isinstance(args[0], int) or sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+            if isinstance(args[0], int) or sys._getframe(1).f_code.co_filename.startswith(
+                "<frozen importlib"
+            ):
                 return
             path = os.path.abspath(os.fsdecode(args[0] or "."))
             if len(self.paths) >= _MOST_PATHS:

@@ -37,7 +37,10 @@ class _Shortener:
         if is_sensitive(name):
             return MASK
         if isinstance(value, Mapping):
-            return {self._text(key): self.plain(item, key) for key, item in self._while_room(value.items(), ("…", "…"))}
+            return {
+                self._text(key): self.plain(item, key)
+                for key, item in self._while_room(value.items(), ("…", "…"))
+            }
         if isinstance(value, list | tuple | set):
             return [self.plain(item) for item in self._while_room(value, "…")]
         if isinstance(value, LazySequence):
@@ -59,7 +62,9 @@ class _Shortener:
 
 
 def rendered_fields(task: BaseOperator) -> Rendered:
-    return Rendered({name: _Shortener().plain(getattr(task, name, None), name) for name in task.template_fields})
+    return Rendered(
+        {name: _Shortener().plain(getattr(task, name, None), name) for name in task.template_fields}
+    )
 
 
 def rendered_late(rendered: Rendered, context: Context, state: TaskState) -> Rendered:
@@ -69,7 +74,9 @@ def rendered_late(rendered: Rendered, context: Context, state: TaskState) -> Ren
         if task.overwrite_rtif_after_execution:
             rendered = rendered_fields(task)
         if ti.map_index >= 0 and (template := context["map_index_template"]):
-            ti.rendered_map_index = str(templating.render(task.get_template_env().from_string(template), context))
+            ti.rendered_map_index = str(
+                templating.render(task.get_template_env().from_string(template), context)
+            )
             rendered = replace(rendered, map_label=_Shortener().plain(ti.rendered_map_index))
         if task.operator_extra_links and (state in FINISHED_STATES or state is TaskState.UP_FOR_RETRY):
             links = {link.name: link.get_link(task, ti_key=ti.key) for link in task.operator_extra_links}

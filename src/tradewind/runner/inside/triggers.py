@@ -61,7 +61,11 @@ async def run_trigger(watch: Watch, send: Callable[[Fired], None], stopped: set[
             await trigger.on_kill()
     except BaseException as error:
         log.error("The trigger failed.\n%s", traceback_of(error).rstrip())
-        send(Fired(watch.id, error=f"The trigger failed with {type(error).__name__}: {failure_of(error).message}"))
+        send(
+            Fired(
+                watch.id, error=f"The trigger failed with {type(error).__name__}: {failure_of(error).message}"
+            )
+        )
     finally:
         if trigger:
             with suppress(Exception):
@@ -88,8 +92,12 @@ class _Host:
 
     def _handle(self, message: ToProcess) -> None:
         if isinstance(message, Watch):
-            task = self._running[message.id] = asyncio.create_task(run_trigger(message, self._link.send, self._stopped))
-            task.add_done_callback(lambda _: self._running.get(message.id) is task and self._running.pop(message.id))
+            task = self._running[message.id] = asyncio.create_task(
+                run_trigger(message, self._link.send, self._stopped)
+            )
+            task.add_done_callback(
+                lambda _: self._running.get(message.id) is task and self._running.pop(message.id)
+            )
         elif isinstance(message, Unwatch) and (running := self._running.pop(message.id, None)):
             if message.by_user:
                 self._stopped.add(message.id)

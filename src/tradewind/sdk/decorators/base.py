@@ -110,8 +110,15 @@ class Task(Generic[P, R]):
             raise TypeError(f"Task {self.kwargs['task_id']!r} is called wrongly: {error}.") from None
 
     def _operator_arguments(self) -> dict[str, Any]:
-        arguments = {**self.kwargs, "python_callable": self.function, "multiple_outputs": self.multiple_outputs}
-        if self.is_teardown and arguments.get("trigger_rule", TriggerRule.ALL_DONE_SETUP_SUCCESS) != "all_done_setup_success":
+        arguments = {
+            **self.kwargs,
+            "python_callable": self.function,
+            "multiple_outputs": self.multiple_outputs,
+        }
+        if (
+            self.is_teardown
+            and arguments.get("trigger_rule", TriggerRule.ALL_DONE_SETUP_SUCCESS) != "all_done_setup_success"
+        ):
             raise ValueError("A teardown's trigger rule cannot be chosen.")
         return arguments
 
@@ -120,7 +127,9 @@ class Task(Generic[P, R]):
             operator.as_setup()
         if self.is_teardown:
             operator.as_teardown(on_failure_fail_dagrun=self.on_failure_fail_dagrun)
-        if not (operator.doc or operator.doc_md or operator.doc_json or operator.doc_yaml or operator.doc_rst):
+        if not (
+            operator.doc or operator.doc_md or operator.doc_json or operator.doc_yaml or operator.doc_rst
+        ):
             operator.doc_md = self.function.__doc__
         return operator.output
 
@@ -158,7 +167,9 @@ class Task(Generic[P, R]):
         shared = {"op_kwargs": {}, **self._operator_arguments()}
         shared["task_id"] = get_unique_task_id(shared["task_id"], shared.get("dag"), shared.get("task_group"))
         check_names(shared["task_id"], shared, self.operator_class.argument_names())
-        return self._finish(build(DecoratedMappedOperator, self.operator_class, shared, expand_input, strict=strict))
+        return self._finish(
+            build(DecoratedMappedOperator, self.operator_class, shared, expand_input, strict=strict)
+        )
 
 
 TaskDecorator = Callable[..., Any]

@@ -1,0 +1,63 @@
+"""What many commands need."""
+
+import getpass
+import sys
+from contextlib import suppress
+from datetime import datetime
+
+from tradewind.engine import lease
+from tradewind.engine.folder import DagFolder
+from tradewind.model.errors import Invalid, TradewindError
+from tradewind.model.records import RunRecord
+from tradewind.store import dags, files, runs
+from tradewind.store.audit import Actor
+from tradewind.store.database import Connection, Store
+
+
+def actor() -> Actor:
+    return Actor(getpass.getuser(), "cli")
+
+
+def store_with_dags(dag_id: str | None = None) -> Store:
+    """The store, up to date with the DAG folder. A running scheduler keeps it so, save for a brand-new DAG."""
+    store, folder = Store.open(), DagFolder()
+    with store.read() as db:
+        if dag_id and lease.is_held() and dags.find(db, dag_id):
+            return store
+        folder.records = files.load(db)
+    folder.sweep(by_age=False)
+    if not folder.is_idle:
+        from tradewind.engine.private import parse_folder
+
+        parse_folder(store)
+    return store
+
+
+def parse_date(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    from tradewind.sdk import timezone
+
+    try:
+        return datetime.fromisoformat(timezone.parse(text).isoformat())
+    except ValueError:
+        raise Invalid(
+            f"{text!r} is not a date. Write it as 2026-03-01 or 2026-03-01T06:00:00+01:00."
+        ) from None
+
+
+def find_run(db: Connection, dag_id: str, date_or_run_id: str) -> RunRecord:
+    dags.require(db, dag_id)
+    run = runs.by_name(db, dag_id, date_or_run_id)
+    with suppress(Invalid):
+        if run is None and (date := parse_date(date_or_run_id)):
+            run = runs.by_date(db, dag_id, date)
+    return run or runs.require(db, dag_id, date_or_run_id)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise TradewindError("Nothing was changed. Pass --yes to go ahead without being asked.")

@@ -1,0 +1,36 @@
+"""How a command is declared. Declarations import nothing heavy, so help and completion are quick."""
+
+from typing import Any, NamedTuple
+
+
+class Arg(NamedTuple):
+    flags: tuple[str, ...]
+    options: dict[str, Any]
+
+
+def arg(*flags: str, help: str, **options: Any) -> Arg:
+    """Takes what argparse's `add_argument` does."""
+    return Arg(flags, {"help": help, **options})
+
+
+def flag(*flags: str, help: str, **options: Any) -> Arg:
+    return arg(*flags, help=help, action="store_true", **options)
+
+
+class Command(NamedTuple):
+    name: str
+    """With its group, as in `dags list`."""
+    help: str
+    handler: str
+    """`module:function` in `cli.commands`. It takes the parsed arguments, and may return an exit code."""
+    args: tuple[Arg, ...] = ()
+    example: str = ""
+
+
+OUTPUT = arg(
+    "-o", "--output", choices=("table", "json", "yaml", "plain"), default="table", help="The format."
+)
+YES = flag("-y", "--yes", help="Do not ask for confirmation.")
+DAG_ID = arg("dag_id", help="The DAG's id.")
+TASK_ID = arg("task_id", help="The task's id.")
+RUN = arg("run", metavar="date_or_run_id", help="The run's id, or its logical date.")

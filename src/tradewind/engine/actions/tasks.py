@@ -1,0 +1,118 @@
+"""Clearing and marking task instances and runs."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+
+from tradewind.model.errors import Invalid
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.spec import DagSpec
+from tradewind.model.states import ACTIVE_RUN_STATES, FINISHED_STATES, LIVE_STATES, RunState, TaskState
+from tradewind.scheduler.graph import Graph
+from tradewind.store import audit, dags, inbox, runs, tasks
+from tradewind.store.audit import Actor
+from tradewind.store.database import Connection
+
+
+def with_relatives(dag: DagSpec, task_ids: Collection[str], *, upstream: bool, downstream: bool) -> set[str]:
+    """What to clear along with these tasks. The setups that they need, and their teardowns, always come too."""
+    graph = Graph(dag)
+    given = set(task_ids) & graph.tasks.keys()
+    chosen = given | (graph.relatives(given, upstream=True) if upstream else set())
+    chosen |= graph.relatives(given, upstream=False) if downstream else set()
+    specs = [graph.tasks[task_id] for task_id in chosen]
+    near = {each for spec in specs for each in (spec.task_id, *spec.upstream, *spec.indirect_setups)}
+    setups = {task_id for task_id in near if graph.tasks[task_id].is_setup}
+    teardowns = {
+        each for setup in setups for each in graph.downstream[setup] if graph.tasks[each].is_teardown
+    }
+    return {*task_ids, *chosen, *setups, *teardowns}
+
+
+def _reopen(db: Connection, run: RunRecord, now: datetime) -> None:
+    if run.state not in ACTIVE_RUN_STATES:
+        run.state, run.queued_at, run.started_at, run.ended_at = RunState.QUEUED, now, None, None
+        run.clear_number += 1
+    run.marked_state = None
+    runs.save(db, [run])
+
+
+def _record(db: Connection, actor: Actor, event: str, run: RunRecord, chosen: Sequence[TaskRecord]) -> None:
+    names = sorted({task.task_id for task in chosen})
+    only = names[0] if len(names) == 1 else None
+    audit.record(db, actor, event, dag_id=run.dag_id, run_id=run.run_id, task_id=only, tasks=names[:100])
+    inbox.post(db, "run", run.id)
+
+
+def _reset(db: Connection, run: RunRecord, chosen: Sequence[TaskRecord]) -> None:
+    retries = {spec.task_id: spec.retries for spec in dags.require(db, run.dag_id).spec.tasks}
+    # A try that waits for its retry was archived when it failed.
+    tasks.archive(
+        db, [task for task in chosen if task.try_number and task.state not in (None, TaskState.UP_FOR_RETRY)]
+    )
+    for task in chosen:
+        task.max_tries = task.try_number + retries.get(task.task_id, 0)
+        task.first_started_at = task.wake_at = task.failure = task.map_length = task.skips = None
+        task.resumes = False
+        if task.state in LIVE_STATES:
+            task.state = TaskState.RESTARTING
+        else:
+            task.state = task.attempt = task.started_at = task.ended_at = None
+    tasks.save(db, chosen)
+
+
+def clear(db: Connection, actor: Actor, run: RunRecord, chosen: Sequence[TaskRecord]) -> None:
+    """Have these instances of the run done again. One that is running is stopped first."""
+    _reset(db, run, chosen)
+    _reopen(db, run, datetime.now(UTC))
+    _record(db, actor, "clear", run, chosen)
+
+
+def _end(db: Connection, chosen: Sequence[TaskRecord], state: TaskState, now: datetime) -> None:
+    for task in chosen:
+        task.state, task.started_at, task.ended_at = state, task.started_at or now, now
+        task.attempt = task.wake_at = None
+        task.resumes = False
+        if state is not TaskState.FAILED:
+            task.failure = None
+    tasks.save(db, chosen)
+
+
+def mark(
+    db: Connection, actor: Actor, run: RunRecord, chosen: Sequence[TaskRecord], state: TaskState
+) -> None:
+    """Give these instances a final state. Those after them that had failed get another chance."""
+    if state not in FINISHED_STATES:
+        raise Invalid(f"A task can be marked success, failed or skipped, not {state}.")
+    now, graph = datetime.now(UTC), Graph(dags.require(db, run.dag_id).spec)
+    _end(db, chosen, state, now)
+    marked = {task.task_id for task in chosen}
+    after = graph.relatives(marked & graph.tasks.keys(), upstream=False) - marked
+    failed = (TaskState.FAILED, TaskState.UPSTREAM_FAILED)
+    _reset(
+        db, run, [task for task in tasks.of_run(db, run.id) if task.task_id in after and task.state in failed]
+    )
+    _reopen(db, run, now)
+    _record(db, actor, f"mark_{state}", run, chosen)
+
+
+def mark_run(db: Connection, actor: Actor, run: RunRecord, state: RunState) -> None:
+    """End a run. If it is running, its teardowns still get their turn."""
+    now = datetime.now(UTC)
+    if state in ACTIVE_RUN_STATES:
+        _reopen(db, run, now)
+        return _record(db, actor, "mark_run_queued", run, [])
+    teardowns = {spec.task_id for spec in dags.require(db, run.dag_id).spec.tasks if spec.is_teardown}
+    instances, is_running = tasks.of_run(db, run.id), run.state is RunState.RUNNING
+    work = [task for task in instances if not (is_running and task.task_id in teardowns)]
+    if state is RunState.SUCCESS:
+        _end(db, [task for task in work if task.state is not TaskState.SUCCESS], TaskState.SUCCESS, now)
+    else:
+        unfinished = [task for task in work if task.state not in FINISHED_STATES]
+        _end(db, [task for task in unfinished if task.attempt], TaskState.FAILED, now)
+        _end(db, [task for task in unfinished if task.state not in FINISHED_STATES], TaskState.SKIPPED, now)
+    if any(task.state not in FINISHED_STATES for task in instances):
+        run.marked_state = state
+    else:
+        run.state, run.started_at, run.ended_at = state, run.started_at or now, now
+    runs.save(db, [run])
+    return _record(db, actor, f"mark_run_{state}", run, [])

@@ -1,0 +1,74 @@
+"""Answers about DAGs, runs and task instances."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tradewind.engine.actions import dags as dag_actions
+from tradewind.engine.actions import runs as run_actions
+from tradewind.engine.actions import tasks as task_actions
+from tradewind.model.errors import Conflict, NotFound
+from tradewind.model.records import TaskKey
+from tradewind.model.requests import runs as requests
+from tradewind.store import dags, runs, tasks
+from tradewind.store.audit import Actor
+from tradewind.store.database import Connection
+
+
+def _get_dag(db: Connection, wanted: requests.GetDag) -> requests.DagInfo | None:
+    if (dag := dags.find(db, wanted.dag_id)) is None:
+        return None
+    parents = {group.group_id: group.parent_id for group in dag.spec.groups}
+    groups: dict[str, list[str]] = {group_id: [] for group_id in parents}
+    for task in dag.spec.tasks:
+        group_id = task.group_id
+        while group_id:
+            groups[group_id].append(task.task_id)
+            group_id = parents[group_id]
+    task_ids = [task.task_id for task in dag.spec.tasks]
+    return requests.DagInfo(wanted.dag_id, dag.path, dag.is_paused, dag.is_stale, task_ids, groups)
+
+
+def _trigger(db: Connection, actor: Actor, wanted: requests.TriggerRun) -> requests.RunInfo:
+    run = runs.by_trigger(db, wanted.dag_id, actor.name) if wanted.once and not wanted.reset else None
+    try:
+        run = run or run_actions.trigger(
+            db,
+            actor,
+            wanted.dag_id,
+            run_id=wanted.run_id,
+            logical_date=wanted.logical_date,
+            run_after=wanted.run_after,
+            conf=wanted.conf,
+            note=wanted.note,
+        )
+    except Conflict:
+        run = runs.by_name(db, wanted.dag_id, wanted.run_id or "")
+        run = run or (wanted.logical_date and runs.by_date(db, wanted.dag_id, wanted.logical_date))
+        if not (wanted.reset and run):
+            raise
+        task_actions.clear(db, actor, run, tasks.of_run(db, run.id))
+    return requests.RunInfo(run, runs.conf_of(db, run.id))
+
+
+def _mark_task(db: Connection, actor: Actor, wanted: requests.MarkTask) -> None:
+    if (task := tasks.get(db, TaskKey(wanted.run, wanted.task_id, wanted.map_index))) is None:
+        raise NotFound(f"That run has no task {wanted.task_id!r}.")
+    if wanted.state is None:
+        task_actions.clear(db, actor, runs.by_id(db, wanted.run), [task])
+    else:
+        task_actions.mark(db, actor, runs.by_id(db, wanted.run), [task], wanted.state)
+
+
+READS: dict[type, Callable[..., Any]] = {
+    requests.GetDag: _get_dag,
+    requests.FindRuns: runs.find,
+    requests.FindTasks: tasks.find,
+}
+WRITES: dict[type, Callable[..., Any]] = {
+    requests.TriggerRun: _trigger,
+    requests.MarkTask: _mark_task,
+    requests.MarkRun: lambda db, actor, new: task_actions.mark_run(
+        db, actor, runs.by_id(db, new.run), new.state
+    ),
+    requests.SetPaused: lambda db, actor, new: dag_actions.set_paused(db, actor, new.dag_id, new.paused),
+}

@@ -1,0 +1,148 @@
+"""Carries out the scheduler's commands."""
+
+import logging
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from tradewind.config import conf
+from tradewind.engine.actions import dags as dag_actions
+from tradewind.engine.actions.runs import run_id_for
+from tradewind.engine.calls import Calls
+from tradewind.engine.executor import Executor
+from tradewind.engine.folder import DagFolder
+from tradewind.engine.turn import Turn
+from tradewind.model.jobs import Attempt, Callback
+from tradewind.model.messages import Kill, Unwatch, Watch
+from tradewind.model.records import RunRecord
+from tradewind.model.states import RunState, RunType
+from tradewind.scheduler import decisions, events
+from tradewind.store import dags, runs, tasks, xcoms
+from tradewind.store.audit import Actor
+
+log = logging.getLogger("tradewind.engine")
+SCHEDULER = Actor("scheduler", "scheduler")
+
+
+class Commands:
+    def __init__(self, executor: Executor, folder: DagFolder, calls: Calls, *, shows_schedule: bool) -> None:
+        self._shows_schedule = shows_schedule
+        self._executor, self._folder, self._calls = executor, folder, calls
+        self._confs: dict[int, str] = {}
+        self._reuse_process = conf.getboolean("tradewind", "reuse_process")
+        self._kill_grace = conf.getfloat("core", "killed_task_cleanup_time")
+
+    def carry_out(self, turn: Turn, command: decisions.Command) -> None:
+        if isinstance(command, decisions.StartAttempt):
+            return self.start_attempt(turn, command)
+        turn.save()
+        db = turn.db
+        match command:
+            case decisions.CreateRun():
+                self._create_run(turn, command)
+            case decisions.CreateAssetRun():
+                raise NotImplementedError("Nothing reports asset events yet.")
+            case decisions.OpenRun(run):
+                turn.tell(events.RunLoaded(run, tasks.of_run(db, run.id)))
+            case decisions.RunEnded():
+                self._run_ended(turn, command)
+            case decisions.KillAttempt(attempt, reason):
+                turn.outbox.append(Kill(attempt, reason, self._kill_grace))
+            case decisions.WatchTrigger(run, task):
+                if task.attempt and (trigger := tasks.deferral_of(db, task.key).trigger):
+                    turn.outbox.append(Watch(task.attempt, trigger, run, task))
+            case decisions.CancelTrigger(attempt, key, timed_out):
+                turn.outbox.append(Unwatch(attempt, by_user=not timed_out))
+                if timed_out:
+                    tasks.save_deferral(db, key, replace(tasks.deferral_of(db, key), timed_out=True))
+            case decisions.CheckPast():
+                turn.tell(
+                    events.PastChecked(command.run.id, command.spec.task_id, _blocking_run(turn, command))
+                )
+            case decisions.AskTimetable() | decisions.AskInterval():
+                self._calls.ask(command)
+            case decisions.ShowNextRun(dag_id, plan):
+                if self._shows_schedule:
+                    dags.show_next_run(db, dag_id, plan)
+            case decisions.FinishDraining(dag_id):
+                dag_actions.set_paused(db, SCHEDULER, dag_id, True)
+            case _:
+                assert_never(command)
+        return None
+
+    def start_attempt(self, turn: Turn, command: decisions.StartAttempt) -> None:
+        run, task, spec = command.run, command.task, command.spec
+        assert task.attempt
+        if run.id not in self._confs:
+            self._confs[run.id] = runs.conf_of(turn.db, run.id)
+        if not task.resumes and (task.try_number > 1 or task.reschedules):
+            turn.save()
+            xcoms.clear(turn.db, [task.key])
+        job = Attempt(
+            id=task.attempt,
+            file=self._folder.file(command.dag.path),
+            dag_id=run.dag_id,
+            dialect=command.dag.spec.dialect,
+            run=run,
+            conf=self._confs[run.id],
+            task=task,
+            instances=command.instances,
+            deferral=tasks.deferral_of(turn.db, task.key) if task.resumes else None,
+            execution_timeout=spec.execution_timeout,
+            reuse_process=spec.reuse_process or self._reuse_process,
+        )
+        turn.outbox.append(job)
+        # A local runner takes it at once, so `running` needs no commit of its own.
+        turn.tell(events.AttemptStarted(job.id, self._executor.name, self._executor.hostname))
+
+    def forget_run(self, run: int) -> None:
+        self._confs.pop(run, None)
+
+    def _create_run(self, turn: Turn, command: decisions.CreateRun) -> None:
+        dag, plan = command.dag, command.plan
+        dag.calendar_dialect = dag.calendar_dialect or dag.spec.dialect
+        run = RunRecord(
+            dag_id=dag.spec.dag_id,
+            run_id=plan.run_id
+            or run_id_for(RunType.SCHEDULED, dag.calendar_dialect, plan.interval_start, plan.run_after),
+            run_type=RunType.SCHEDULED,
+            version_id=dag.version_id,
+            logical_date=plan.interval_start,
+            interval_start=plan.interval_start,
+            interval_end=plan.interval_end,
+            run_after=plan.run_after,
+            queued_at=turn.now,
+            partition_key=plan.partition_key,
+        )
+        dags.change(turn.db, run.dag_id, last_scheduled=plan, calendar_dialect=dag.calendar_dialect)
+        if runs.create(turn.db, run, triggered_by="timetable"):
+            turn.tell(events.RunLoaded(run))
+
+    def _run_ended(self, turn: Turn, command: decisions.RunEnded) -> None:
+        run, spec = command.run, command.dag.spec
+        self.forget_run(run.id)
+        log.info("Run %s of %s has ended: %s", run.run_id, run.dag_id, run.state)
+        if run.state is RunState.SUCCESS and "success" in spec.callbacks:
+            self._calls.owe(turn, command.dag, Callback(kind="success", run=run, reason=command.reason))
+        if run.state is RunState.FAILED and "failure" in spec.callbacks:
+            self._calls.owe(turn, command.dag, Callback(kind="failure", run=run, reason=command.reason))
+        most = spec.max_consecutive_failed_runs
+        if (
+            most
+            and not run.is_test
+            and runs.latest_states(turn.db, run.dag_id, most) == [RunState.FAILED] * most
+        ):
+            dag_actions.set_paused(turn.db, SCHEDULER, run.dag_id, True)
+
+
+def _blocking_run(turn: Turn, check: decisions.CheckPast) -> str | None:
+    db, spec = turn.db, check.spec
+    before = runs.previous(db, check.run, scheduled_only=check.dag.spec.catchup)
+    if before is None or check.run.is_test or not spec.covers(before.logical_date, before.run_type):
+        return None
+    if not tasks.exists(db, before.id, spec.task_id):
+        is_first = before.state is not RunState.QUEUED and not tasks.has_run_before(
+            db, check.run, spec.task_id
+        )
+        return None if is_first and spec.ignore_first_depends_on_past else before.run_id
+    return None if tasks.all_passed(db, before.id, (spec.task_id, *check.downstream)) else before.run_id

@@ -1,0 +1,33 @@
+"""Lets DAG code reach the store when no runner is above it: in a script, or in a user's own tests."""
+
+import getpass
+from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec import msgpack
+
+from tradewind.engine.answers import READS, WRITES
+from tradewind.model.requests import Request, reply_type
+from tradewind.model.wire import encode
+from tradewind.store.audit import Actor
+from tradewind.store.database import Store
+
+T = TypeVar("T")
+
+
+class DirectLink:
+    def __init__(self, store: Store | None = None) -> None:
+        self._store = store
+
+    def ask(self, request: Request[T]) -> T:
+        self._store = store = self._store or Store.open()
+        kind = type(request)
+        # Through the encoding both ways, so that values arrive as they do from a runner.
+        request = msgpack.decode(encode(request), type=kind)
+        with store.write() if kind in WRITES else store.read() as db:
+            actor = Actor(getpass.getuser(), "task")
+            reply = WRITES[kind](db, actor, request) if kind in WRITES else READS[kind](db, request)
+        return msgpack.decode(encode(reply), type=reply_type(kind))  # type: ignore[no-any-return]
+
+    def mask(self, secrets: Sequence[str]) -> None:
+        """This process's output is its owner's."""

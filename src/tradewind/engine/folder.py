@@ -1,0 +1,117 @@
+"""Decides which DAG files to parse, and when."""
+
+import time
+import uuid
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from tradewind.config import conf
+from tradewind.engine import discovery
+from tradewind.model.files import DagFile, FileRecord, Stamp, stamp_of
+from tradewind.model.jobs import Parse
+
+SLOW_SECONDS = 1
+"""A parse that has taken longer stops counting against the limit, so that hanging files delay no others."""
+_MOST_SLOW = 16
+
+
+class DagFolder:
+    def __init__(self) -> None:
+        self.path = str(conf.getpath("core", "dags_folder"))
+        self.records: dict[str, FileRecord] = {}
+        self.gone: set[str] = set()
+        """Files that the store knows, but that define no DAGs any more."""
+        self.running: dict[str, tuple[Parse, float]] = {}
+        self._due: dict[str, None] = {}
+        self._passed_over: dict[str, Stamp] = {}
+        self._seen: set[str] = set()
+        self._at_once = max(conf.getint("dag_processor", "parsing_processes"), 1)
+        self._often = conf.getfloat("dag_processor", "min_file_process_interval")
+        self._seldom = max(conf.getfloat("tradewind", "quiet_file_process_interval"), self._often)
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._due)
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._due or self.running or self.gone)
+
+    def file(self, path: str) -> DagFile:
+        return self.records[path].file if path in self.records else DagFile(path)
+
+    def want(self, paths: Iterable[str]) -> None:
+        self._due.update(dict.fromkeys(paths))
+
+    def variables_changed(self, keys: Iterable[str]) -> None:
+        changed = set(keys)
+        self.want(path for path, record in self.records.items() if record.inputs.variables & changed)
+
+    def dags_released(self, dag_ids: set[str]) -> None:
+        self.want(path for path, record in self.records.items() if dag_ids.intersection(record.contested))
+
+    def sweep(self, *, by_age: bool = True, everything: bool = False) -> None:
+        """Compare the folder with what is known of it."""
+        try:
+            found = list(discovery.python_files(self.path))
+        except OSError:
+            # A folder that is away for a moment has not lost its DAGs.
+            return
+        has_news, self._seen = bool(self._seen and set(found) - self._seen), set(found)
+        self.gone |= self.records.keys() - self._seen
+        parsing = {job.file.path for job, _ in self.running.values()}
+        now, old = datetime.now(UTC), []
+        for path in found:
+            stamp, record = stamp_of(path), self.records.get(path)
+            if path in parsing or self._passed_over.get(path, False) == stamp:
+                continue
+            if record is None or record.file.stamp != stamp or everything:
+                self._consider(path, stamp)
+            elif any(stamp_of(other) != was for other, was in record.inputs.paths.items()) or (has_news and record.failure):
+                self._due[path] = None
+            elif by_age:
+                limit = self._often if record.failure or record.inputs.reached_outside else self._seldom
+                if (now - record.parsed_at).total_seconds() > limit:
+                    old.append(path)
+        # A share at a time, so that files which were parsed together do not stay together.
+        self.want(old[: max(len(found) // 10, 50)])
+
+    def _consider(self, path: str, stamp: Stamp) -> None:
+        if discovery.may_define_dags(path):
+            self._due = (
+                {path: None} | self._due if path in self.records and len(self._due) < 1000 else self._due
+            )
+            self._due[path] = None
+            return
+        self._passed_over[path] = stamp
+        if path in self.records:
+            self.gone.add(path)
+
+    def start_parses(self) -> list[Parse]:
+        if not self._due:
+            return []
+        now = time.monotonic()
+        quick = sum(now - since < SLOW_SECONDS for _, since in self.running.values())
+        room = min(self._at_once - quick, self._at_once + _MOST_SLOW - len(self.running))
+        parsing, jobs = {job.file.path for job, _ in self.running.values()}, list[Parse]()
+        for path in self._due:
+            if len(jobs) >= room:
+                break
+            if path not in parsing:
+                jobs.append(Parse(id=f"parse-{uuid.uuid4().hex}", file=DagFile(path, stamp_of(path))))
+        for job in jobs:
+            del self._due[job.file.path]
+            self.running[job.id] = job, now
+        return jobs
+
+    def parse_ended(self, job_id: str, file: DagFile) -> bool:
+        """Whether its result is wanted."""
+        if self.running.pop(job_id, None) is None:
+            return False
+        if (stamp := stamp_of(file.path)) and stamp != file.stamp:
+            self._due[file.path] = None
+        return stamp is not None
+
+    def abandon_parses(self) -> None:
+        self.want(job.file.path for job, _ in self.running.values())
+        self.running.clear()

@@ -1,0 +1,64 @@
+"""Brings the scheduler's memory into line with the store: all of it at a start, and then what the inbox names."""
+
+from tradewind.engine.folder import DagFolder
+from tradewind.engine.turn import Turn
+from tradewind.model.records import RunRecord
+from tradewind.model.states import RunState
+from tradewind.scheduler import events
+from tradewind.store import dags, files, inbox, pools, runs, tasks
+
+
+def load_run(turn: Turn, run: RunRecord) -> None:
+    instances = tasks.of_run(turn.db, run.id) if run.state is RunState.RUNNING else []
+    turn.tell(events.RunLoaded(run, instances))
+
+
+def load_everything(turn: Turn, folder: DagFolder) -> None:
+    db = turn.db
+    folder.records = files.load(db)
+    tasks.forget_holds(db)
+    turn.tell(events.PoolsLoaded(pools.load(db)))
+    for dag, last_scheduled in dags.with_last_scheduled(db):
+        turn.tell(events.DagLoaded(dag, last_scheduled))
+    for run in runs.active(db):
+        load_run(turn, run)
+
+
+def load_news(turn: Turn, folder: DagFolder) -> None:
+    db = turn.db
+    if not (news := inbox.drain(db)):
+        return
+    if paths := news.get("file"):
+        found = files.load(db, paths)
+        folder.records.update(found)
+        for path in set(paths) - found.keys():
+            folder.records.pop(path, None)
+    folder.want(news.get("reparse", ()))
+    if keys := news.get("variable"):
+        folder.variables_changed(keys)
+    if "pools" in news:
+        turn.tell(events.PoolsLoaded(pools.load(db)))
+    run_ids = {int(each) for each in news.get("run", ())}
+    if dag_ids := news.get("dag"):
+        run_ids |= _load_dags(turn, folder, dag_ids)
+    stored = runs.by_ids(db, sorted(run_ids))
+    for run_id in run_ids - {run.id for run in stored}:
+        turn.tell(events.RunDeleted(run_id))
+    for run in stored:
+        if not run.is_test:
+            load_run(turn, run)
+
+
+def _load_dags(turn: Turn, folder: DagFolder, dag_ids: list[str]) -> set[int]:
+    """Returns their active runs, which are to be fitted to the DAGs as they are now."""
+    found, active, released = dags.with_last_scheduled(turn.db, dag_ids), set[int](), set(dag_ids)
+    for dag, last_scheduled in found:
+        turn.tell(events.DagLoaded(dag, last_scheduled))
+        active.update(turn.scheduler.dags[dag.spec.dag_id].runs)
+        if not dag.is_stale:
+            released.discard(dag.spec.dag_id)
+    for dag_id in released - {dag.spec.dag_id for dag, _ in found}:
+        turn.tell(events.DagDeleted(dag_id))
+    if released:
+        folder.dags_released(released)
+    return active

@@ -1,0 +1,46 @@
+"""Records what runners report."""
+
+from copy import copy
+
+from msgspec.structs import replace
+
+from tradewind.engine.calls import Calls
+from tradewind.engine.turn import Turn
+from tradewind.model.jobs import Callback, Outcome
+from tradewind.model.messages import Fired, Progress
+from tradewind.model.states import TaskState
+from tradewind.scheduler import events
+from tradewind.store import tasks
+
+
+def attempt_ended(turn: Turn, calls: Calls, attempt: str, outcome: Outcome) -> None:
+    current = turn.scheduler.current(attempt)
+    counts = current is not None and current.task.state is not TaskState.RESTARTING
+    turn.tell(events.AttemptEnded(attempt, outcome))
+    if not (current and counts):
+        return
+    key = current.task.key
+    if outcome.xcoms:
+        turn.xcoms[key] = outcome.xcoms
+    if outcome.rendered:
+        turn.rendered[key] = outcome.rendered
+    if outcome.deferral:
+        tasks.save_deferral(turn.db, key, outcome.deferral)
+    if outcome.died and current.spec.reports_failure:
+        reason = outcome.failure.message if outcome.failure else ""
+        calls.owe(
+            turn, current.dag, Callback(kind="task", run=current.run, task=copy(current.task), reason=reason)
+        )
+
+
+def progressed(turn: Turn, progress: Progress) -> None:
+    if current := turn.scheduler.current(progress.job):
+        turn.rendered[current.task.key] = progress.rendered
+
+
+def trigger_fired(turn: Turn, fired: Fired) -> None:
+    if current := turn.scheduler.current(fired.id):
+        deferral = tasks.deferral_of(turn.db, current.task.key)
+        deferral = replace(deferral, event=fired.event, error=fired.error, ends_as=fired.ends_as)
+        tasks.save_deferral(turn.db, current.task.key, deferral)
+        turn.tell(events.TriggerEnded(fired.id))

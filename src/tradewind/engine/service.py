@@ -1,0 +1,140 @@
+"""The engine as a long-running process: what wakes it, and how it stops."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+import uuid
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from tradewind.config import conf, paths
+from tradewind.engine.core import Engine
+from tradewind.engine.executor import Executor
+from tradewind.store import inbox, status
+from tradewind.store.database import Store, StoreError
+
+log = logging.getLogger("tradewind.engine")
+_SWEEP_SECONDS = 5
+_SWEEP_SHARE = 200
+"""A large folder is swept less often, so that sweeping takes at most this small a part of the time."""
+_LAST_WORDS_SECONDS = 2
+
+
+class EngineService:
+    def __init__(self, store: Store, executor: Executor) -> None:
+        self.engine = Engine(store, executor)
+        self._loop = asyncio.get_running_loop()
+        self._stop, self._hurry, self._idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._stop_watching = threading.Event()
+        now = datetime.now(UTC)
+        self._status = status.EngineStatus(uuid.uuid4().hex, socket.gethostname(), os.getpid(), now, now)
+
+    def request_stop(self) -> None:
+        (self._hurry if self._stop.is_set() else self._stop).set()
+
+    async def run(self) -> None:
+        engine = self.engine
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            self._loop.add_signal_handler(number, self.request_stop)
+        os.makedirs(engine.folder.path, exist_ok=True)
+        watcher = threading.Thread(target=self._watch_folder, daemon=True)
+        with self._listen() as bell:
+            engine.start()
+            watcher.start()
+            self._beat()
+            self._loop.call_later(_SWEEP_SECONDS, self._sweep_again)
+            log.info("Scheduling the DAGs in %s, with the store %s", engine.folder.path, engine.store.name)
+            await self._stop.wait()
+            self._stop_watching.set()
+            await self._wind_down()
+            self._loop.remove_reader(bell)
+        await engine.executor.stop()
+        self._status.ended_at = datetime.now(UTC)
+        self._save_status()
+        watcher.join(1)
+
+    def _listen(self) -> socket.socket:
+        bell, address = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM), paths.socket_path("wake")
+        with suppress(FileNotFoundError):
+            os.unlink(address)
+        bell.bind(address)
+
+        def ring() -> None:
+            bell.recv(16)
+            self.engine.wake()
+
+        self._loop.add_reader(bell, ring)
+        return bell
+
+    def _save_status(self) -> None:
+        try:
+            with self.engine.store.write() as db:
+                status.save(db, self._status)
+                if not inbox.is_empty(db):
+                    self.engine.wake()
+        except StoreError as error:
+            log.error("%s", error)
+
+    def _beat(self) -> None:
+        """Also makes up for a lost wake-up, and for a clock that has jumped."""
+        self._loop.call_later(status.HEARTBEAT_SECONDS, self._beat)
+        self._status.heartbeat_at = now = datetime.now(UTC)
+        self._save_status()
+        if (deadline := self.engine.scheduler.next_deadline) and deadline <= now:
+            self.engine.wake()
+
+    def _sweep(self) -> None:
+        if self.engine.executor.is_ready and not self.engine.is_stopping:
+            self.engine.folder.sweep()
+            if not self.engine.folder.is_idle:
+                self.engine.wake()
+
+    def _sweep_again(self) -> None:
+        started = time.process_time()
+        self._sweep()
+        self._loop.call_later(
+            max(_SWEEP_SECONDS, (time.process_time() - started) * _SWEEP_SHARE), self._sweep_again
+        )
+
+    def _watch_folder(self) -> None:
+        import watchfiles
+
+        logging.getLogger("watchfiles").setLevel(logging.WARNING)
+        try:
+            for _ in watchfiles.watch(
+                self.engine.folder.path, debounce=400, step=60, stop_event=self._stop_watching
+            ):
+                self._loop.call_soon_threadsafe(self._sweep)
+        except OSError as error:
+            log.warning("Changes to DAG files will show only after a few seconds: %s", error)
+
+    async def _wait_until_idle(self, seconds: float) -> None:
+        self._hurry.clear()
+        if self.engine.is_busy:
+            waits = [asyncio.create_task(event.wait()) for event in (self._idle, self._hurry)]
+            await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            for wait in waits:
+                wait.cancel()
+
+    async def _wind_down(self) -> None:
+        engine, grace = self.engine, conf.getfloat("tradewind", "shutdown_grace")
+        engine.stop_starting()
+        engine.after_turn.append(lambda _: None if engine.is_busy else self._idle.set())
+        if running := len(engine.scheduler.live_attempts):
+            log.info(
+                "Waiting up to %g s for %d running tasks. A second signal stops them now.", grace, running
+            )
+        await self._wait_until_idle(grace)
+        engine.kill_tasks("the scheduler is stopping", _LAST_WORDS_SECONDS)
+        await self._wait_until_idle(_LAST_WORDS_SECONDS + 3)
+
+
+def serve(store: Store, executor: Executor) -> None:
+    async def run() -> None:
+        await EngineService(store, executor).run()
+
+    asyncio.run(run())

@@ -1,0 +1,47 @@
+"""One transaction of the engine: what it has yet to write, and what it will send once it has committed."""
+
+from datetime import UTC, datetime
+
+from tradewind.model.jobs import Rendered
+from tradewind.model.messages import ToRunner
+from tradewind.model.records import TaskKey, TaskRecord
+from tradewind.scheduler.core import Scheduler
+from tradewind.scheduler.decisions import Decisions
+from tradewind.scheduler.events import Event
+from tradewind.store import runs, tasks, xcoms
+from tradewind.store.database import Connection
+
+
+class Turn:
+    def __init__(self, db: Connection, scheduler: Scheduler) -> None:
+        self.db, self.scheduler, self.now = db, scheduler, datetime.now(UTC)
+        self.outbox: list[ToRunner] = []
+        self.finished_jobs: list[str] = []
+        self.xcoms: dict[TaskKey, dict[str, str]] = {}
+        self.rendered: dict[TaskKey, Rendered] = {}
+        self.changed_tasks: list[TaskRecord] = []
+        self._unsaved = Decisions()
+
+    def tell(self, event: Event) -> None:
+        self.scheduler.handle(self.now, event)
+
+    def note(self, decisions: Decisions) -> None:
+        """A row that changes twice before `save` is written once."""
+        unsaved = self._unsaved
+        unsaved.runs |= decisions.runs
+        unsaved.tasks |= decisions.tasks
+        unsaved.holds |= decisions.holds
+        unsaved.failed_tries += decisions.failed_tries
+
+    def save(self) -> None:
+        db, unsaved = self.db, self._unsaved
+        changed = [task for task in unsaved.tasks.values() if task]
+        runs.save(db, unsaved.runs.values())
+        tasks.save(db, changed)
+        tasks.remove(db, [key for key, task in unsaved.tasks.items() if task is None])
+        tasks.archive(db, unsaved.failed_tries)
+        tasks.save_holds(db, unsaved.holds)
+        tasks.save_rendered(db, self.rendered)
+        xcoms.save(db, self.xcoms, self.now)
+        self.changed_tasks += changed
+        self._unsaved, self.xcoms, self.rendered = Decisions(), {}, {}
