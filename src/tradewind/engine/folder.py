@@ -67,7 +67,9 @@ class DagFolder:
                 continue
             if record is None or record.file.stamp != stamp or everything:
                 self._consider(path, stamp)
-            elif any(stamp_of(other) != was for other, was in record.inputs.paths.items()) or (has_news and record.failure):
+            elif any(stamp_of(other) != was for other, was in record.inputs.paths.items()) or (
+                has_news and record.failure
+            ):
                 self._due[path] = None
             elif by_age:
                 limit = self._often if record.failure or record.inputs.reached_outside else self._seldom

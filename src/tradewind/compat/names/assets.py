@@ -1,0 +1,3 @@
+"""Assets and datasets, and the schedules that wait for them."""
+
+MODULES: dict[str, dict[str, str]] = {}

@@ -1,0 +1,3 @@
+"""Configuration, Variables, connections and secrets."""
+
+MODULES: dict[str, dict[str, str]] = {}
