@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from tradewind.model.errors import NotFound, suggest
 from tradewind.model.records import DagRecord, RunPlan
-from tradewind.model.spec import DagSpec, TimetableSpec
+from tradewind.model.spec import DagSpec, TaskSpec, TimetableSpec
 from tradewind.store.sql import batches, insert_new, upsert
 from tradewind.store.tables import dag, dag_source, dag_tag, dag_version
 
@@ -48,6 +48,13 @@ def require(db: Connection, dag_id: str) -> DagRecord:
     if record := find(db, dag_id):
         return record
     raise NotFound(f"There is no DAG {dag_id!r}.{suggest(dag_id, db.scalars(select(dag.c.dag_id)))}")
+
+
+def require_task(record: DagRecord, task_id: str) -> TaskSpec:
+    specs = {task.task_id: task for task in record.spec.tasks}
+    if task_id not in specs:
+        raise NotFound(f"DAG {record.spec.dag_id!r} has no task {task_id!r}.{suggest(task_id, specs)}")
+    return specs[task_id]
 
 
 def with_last_scheduled(

@@ -99,6 +99,10 @@ def conf_of(db: Connection, run: int) -> str:
     return db.scalar(_CONF, {"run": run}) or "{}"
 
 
+def note_of(db: Connection, run: int) -> str | None:
+    return db.scalar(select(dag_run.c.note).where(dag_run.c.id == run))
+
+
 def active(db: Connection, dag_id: str | None = None) -> list[RunRecord]:
     query = _RECORDS.where(dag_run.c.state.in_(ACTIVE_RUN_STATES), ~dag_run.c.is_test)
     return [

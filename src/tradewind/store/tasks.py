@@ -7,6 +7,7 @@ from msgspec import json
 from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Connection, Table, and_, bindparam, delete, or_, select
 
+from tradewind.model.errors import NotFound, suggest
 from tradewind.model.jobs import Deferral, Rendered
 from tradewind.model.records import Hold, RunRecord, TaskKey, TaskRecord
 from tradewind.model.requests.runs import FindTasks
@@ -39,6 +40,17 @@ def of_run(db: Connection, run: int) -> list[TaskRecord]:
 def get(db: Connection, key: TaskKey) -> TaskRecord | None:
     row = db.execute(_ONE, key._asdict()).first()
     return row and TaskRecord(*row)
+
+
+def require(db: Connection, run: RunRecord, task_id: str, map_index: int = -1) -> TaskRecord:
+    if task := get(db, TaskKey(run.id, task_id, map_index)):
+        return task
+    instances = of_run(db, run.id)
+    if indexes := [each.map_index for each in instances if each.task_id == task_id]:
+        has = f"map indexes {indexes[0]} to {indexes[-1]}" if indexes[-1] >= 0 else "no map index"
+        raise NotFound(f"Task {task_id!r} has {has} in run {run.run_id!r}.")
+    hint = suggest(task_id, {each.task_id for each in instances}) if instances else " It has not started."
+    raise NotFound(f"Run {run.run_id!r} has no task {task_id!r}.{hint}")
 
 
 def find(db: Connection, wanted: FindTasks) -> list[TaskRecord]:

@@ -42,6 +42,15 @@ def check_conf(dag: DagSpec, conf: str) -> None:
             raise Invalid(f"Param {name!r} is invalid: {problem}.")
 
 
+def check_runnable(dag: DagRecord, run_type: RunType | None = None) -> None:
+    spec = dag.spec
+    if dag.is_stale or dag.has_import_error:
+        problem = "no longer defines it" if dag.is_stale else "fails to import"
+        raise Invalid(f"DAG {spec.dag_id!r} cannot run: {dag.path} {problem}.")
+    if run_type and spec.allowed_run_types is not None and run_type not in spec.allowed_run_types:
+        raise Invalid(f"DAG {spec.dag_id!r} does not allow {run_type} runs.")
+
+
 def _check_run_id(run_id: str) -> None:
     pattern = settings.get("scheduler", "allowed_run_id_pattern")
     if len(run_id) > _LONGEST_RUN_ID or not re.match(pattern, run_id) or not run_id.isprintable():
@@ -95,13 +104,8 @@ def trigger(
 ) -> RunRecord:
     dag = dags.require(db, dag_id)
     spec = dag.spec
-    if dag.is_stale or dag.has_import_error:
-        raise Invalid(
-            f"DAG {dag_id!r} cannot run: {dag.path} {'no longer defines it' if dag.is_stale else 'fails to import'}."
-        )
     run_type = DIALECTS[spec.dialect].operator_run_type if actor.via == "task" else RunType.MANUAL
-    if spec.allowed_run_types is not None and run_type not in spec.allowed_run_types:
-        raise Invalid(f"DAG {dag_id!r} does not allow {run_type} runs.")
+    check_runnable(dag, run_type)
     if run_id:
         _check_run_id(run_id)
     check_conf(spec, conf)

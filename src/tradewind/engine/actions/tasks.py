@@ -28,6 +28,14 @@ def with_relatives(dag: DagSpec, task_ids: Collection[str], *, upstream: bool, d
     return {*task_ids, *chosen, *setups, *teardowns}
 
 
+def not_passed(db: Connection, run: RunRecord) -> list[TaskRecord]:
+    """What a run has yet to do well, with the setups and teardowns that this needs."""
+    instances = tasks.of_run(db, run.id)
+    owed = {task.task_id for task in instances if task.state is not TaskState.SUCCESS}
+    more = with_relatives(dags.require(db, run.dag_id).spec, owed, upstream=False, downstream=False) - owed
+    return [task for task in instances if task.state is not TaskState.SUCCESS or task.task_id in more]
+
+
 def _reopen(db: Connection, run: RunRecord, now: datetime) -> None:
     if run.state not in ACTIVE_RUN_STATES:
         run.state, run.queued_at, run.started_at, run.ended_at = RunState.QUEUED, now, None, None

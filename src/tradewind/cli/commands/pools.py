@@ -1,0 +1,94 @@
+"""`pools`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from tradewind.cli.common import actor
+from tradewind.cli.output import print_rows
+from tradewind.engine.actions.pools import delete_pool, set_pools
+from tradewind.model.errors import Invalid
+from tradewind.model.records import PoolRecord
+from tradewind.store import pools
+from tradewind.store.database import Store
+
+
+def _print(found: Sequence[PoolRecord], output: str) -> None:
+    rows = [
+        {
+            "pool": pool.name,
+            "slots": pool.slots,
+            "description": pool.description,
+            "include_deferred": pool.include_deferred,
+        }
+        for pool in found
+    ]
+    print_rows(rows, output)
+
+
+def list_pools(args: Namespace) -> None:
+    with Store.open().read() as db:
+        _print(pools.load(db), args.output)
+
+
+def get(args: Namespace) -> None:
+    with Store.open().read() as db:
+        _print([pools.require(db, args.pool)], args.output)
+
+
+def set_pool(args: Namespace) -> None:
+    pool = PoolRecord(args.pool, args.slots, args.description, args.include_deferred)
+    with Store.open().write() as db:
+        set_pools(db, actor(), [pool])
+    if args.output:
+        return _print([pool], args.output)
+    return print(f"Pool {pool.name} created")
+
+
+def delete(args: Namespace) -> None:
+    with Store.open().write() as db:
+        pool = pools.require(db, args.pool)
+        delete_pool(db, actor(), pool.name)
+    if args.output:
+        return _print([pool], args.output)
+    return print(f"Pool {pool.name} deleted")
+
+
+def _entry(name: str, given: object) -> PoolRecord:
+    if not isinstance(given, dict):
+        raise Invalid(f'Pool {name!r} must be an object, such as {{"slots": 4}}.')
+    if given.get("team_name"):
+        raise Invalid(f"Pool {name!r} has a team_name, and Tradewind has no teams.")
+    try:
+        return msgspec.convert(given | {"name": name}, PoolRecord, strict=False)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"Pool {name!r} is invalid: {error}.") from None
+
+
+def import_file(args: Namespace) -> None:
+    try:
+        declared = json.loads(Path(args.file).read_bytes())
+    except (OSError, ValueError) as error:
+        raise Invalid(f"Cannot read {args.file}: {error}") from None
+    if not isinstance(declared, dict):
+        raise Invalid(f'{args.file} must hold an object, such as {{"warehouse": {{"slots": 4}}}}.')
+    given = [_entry(*item) for item in declared.items()]
+    with Store.open().write() as db:
+        set_pools(db, actor(), given)
+    print(f"Uploaded {len(given)} pool(s)")
+
+
+def export(args: Namespace) -> None:
+    with Store.open().read() as db:
+        found = [msgspec.structs.asdict(pool) for pool in pools.load(db)]
+    text = json.dumps({pool.pop("name"): pool for pool in found}, indent=4)
+    if args.file == "-":
+        return print(text)
+    try:
+        Path(args.file).write_text(text + "\n")
+    except OSError as error:
+        raise Invalid(f"Cannot write {args.file}: {error.strerror}.") from None
+    return print(f"Exported {len(found)} pools to {args.file}")

@@ -1,0 +1,40 @@
+"""`pools`."""
+
+from tradewind.cli.grammar import OUTPUT, Command, arg, flag
+from tradewind.cli.refusals import refused
+
+_NAME = arg("pool", help="The pool's name.")
+_ECHO = arg(*OUTPUT.flags, choices=OUTPUT.options["choices"], help="Print the pool, in this format.")
+
+GROUPS = {"pools": "Limit how many tasks use something at once."}
+COMMANDS = (
+    Command("pools list", "List the pools.", "pools:list_pools", (OUTPUT,)),
+    Command("pools get", "Show one pool.", "pools:get", (_NAME, OUTPUT)),
+    Command(
+        "pools set",
+        "Create or change a pool.",
+        "pools:set_pool",
+        (
+            _NAME,
+            arg("slots", type=int, help="How many slots it has; -1 for no limit."),
+            arg("description", help="What it is for."),
+            flag("--include-deferred", help="Deferred tasks keep their slots."),
+            refused("--team-name", reason="Tradewind has no teams."),
+            _ECHO,
+        ),
+        "pools set warehouse 4 'Queries on the warehouse'",
+    ),
+    Command("pools delete", "Delete a pool.", "pools:delete", (_NAME, _ECHO)),
+    Command(
+        "pools import",
+        "Set the pools in a JSON file: all of them, or none if one is invalid.",
+        "pools:import_file",
+        (arg("file", help="The file."),),
+    ),
+    Command(
+        "pools export",
+        "Write all pools to a JSON file.",
+        "pools:export",
+        (arg("file", help="The file, or - for standard output."),),
+    ),
+)

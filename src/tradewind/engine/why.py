@@ -1,0 +1,181 @@
+"""Says in one sentence what a task or a run waits for, and what would release it."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from tradewind.config import conf
+from tradewind.engine import lease
+from tradewind.model.dialect import DIALECTS
+from tradewind.model.records import DagRecord, Hold, RunRecord, TaskRecord
+from tradewind.model.requests.runs import FindTasks
+from tradewind.model.spec import TaskSpec
+from tradewind.model.states import ACTIVE_RUN_STATES, FAILED_STATES, FINISHED_STATES, RunState, TaskState
+from tradewind.scheduler.graph import Graph, inputs_of
+from tradewind.store import backfills, dags, pools, runs, tasks
+from tradewind.store.database import Connection
+
+_MOST_NAMES = 3
+_NO_SCHEDULER = "No scheduler is running; `tradewind scheduler` starts one."
+
+
+def _time(moment: datetime | None) -> str:
+    return moment.isoformat(timespec="seconds") if moment else "a time that is not set"
+
+
+def _named(instances: Iterable[TaskRecord]) -> str:
+    names = [
+        f"{task.task_id}{f'[{task.map_index}]' if task.map_index >= 0 else ''} ({task.state or 'not begun'})"
+        for task in instances
+    ]
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(names[:_MOST_NAMES]) + more
+
+
+def _closed(dag: DagRecord) -> str | None:
+    if dag.is_stale:
+        return f"No file defines the DAG any more; it goes on when {dag.path} does again."
+    if dag.is_paused:
+        return f"The DAG is paused; `tradewind dags unpause {dag.spec.dag_id}` releases it."
+    return None
+
+
+def why_run(db: Connection, run: RunRecord) -> str:
+    if run.state not in ACTIVE_RUN_STATES:
+        return f"The run has ended: {run.state}."
+    dag = dags.require(db, run.dag_id)
+    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held() else _NO_SCHEDULER)):
+        return stopped
+    if run.state is RunState.RUNNING:
+        return "The run is running."
+    if (due := max(run.run_after, run.order[0])) > datetime.now(UTC):
+        return f"The run is dated in the future; it starts at {_time(due)}."
+    most, owner = dag.spec.max_active_runs, "DAG"
+    if run.backfill_id:
+        backfill = backfills.require(db, run.backfill_id)
+        if backfill.is_paused:
+            return f"The run's backfill is paused; `tradewind backfill unpause {backfill.id}` releases it."
+        most, owner = backfill.max_active_runs, "backfill"
+    peers = [each for each in runs.active(db, run.dag_id) if each.backfill_id == run.backfill_id]
+    if sum(each.state is RunState.RUNNING for each in peers) >= most:
+        return (
+            f"The {owner} is at its max_active_runs, {most}; the run starts when those before it have ended."
+        )
+    return "The run is about to start."
+
+
+def why_task(db: Connection, run: RunRecord, task_id: str, map_index: int = -1) -> str:
+    """Of a mapped task without an index, it speaks of the first instance that has not ended."""
+    dag = dags.require(db, run.dag_id)
+    graph, own = Graph(dag.spec), tasks.find(db, FindTasks((run.id,), task_ids=(task_id,)))
+    if not own and task_id not in graph.tasks:
+        dags.require_task(dag, task_id)
+    if map_index >= 0 and own and own[0].map_index >= 0:
+        own = [tasks.require(db, run, task_id, map_index)]
+    spec = graph.tasks.get(task_id)
+    task = min(
+        own, key=lambda each: (each.state in FINISHED_STATES, each.state not in FAILED_STATES), default=None
+    )
+    if spec is None:
+        return "The task is no longer part of the DAG."
+    if task and task.state in FINISHED_STATES:
+        return _ended(task, spec, _upstream(db, graph, task, spec))
+    if task is None and not spec.covers(run.logical_date, run.run_type):
+        return "The run's date is outside the task's start_date and end_date, so the run does not have it."
+    if run.state not in ACTIVE_RUN_STATES:
+        return f"The run ended ({run.state}) without this task; clearing the run starts it."
+    if task is None or run.state is RunState.QUEUED:
+        return why_run(db, run)
+    if task.state is TaskState.RUNNING:
+        return f"It waits for nothing: try {task.try_number} has run since {_time(task.started_at)}."
+    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held() else _NO_SCHEDULER)):
+        return stopped
+    if task.state not in (None, TaskState.SCHEDULED):
+        return _in_between(db, task)
+    if hold := tasks.holds_of(db, run.id).get(task_id):
+        return _held(db, dag, spec, hold)
+    if task.state is TaskState.SCHEDULED:
+        most = conf.getint("core", "parallelism")
+        return (
+            f"It waits for one of the {most} slots of [core] parallelism; it starts when another task ends."
+        )
+    if waited := [each for each in _upstream(db, graph, task, spec) if each.state not in FINISHED_STATES]:
+        return f"It waits for {_named(waited)}; its trigger rule, {spec.trigger_rule}, decides as they end."
+    return "It is about to be scheduled."
+
+
+def _upstream(db: Connection, graph: Graph, task: TaskRecord, spec: TaskSpec) -> list[TaskRecord]:
+    task_ids = (*spec.upstream, *spec.indirect_setups, *inputs_of(spec.length))
+    return [
+        other
+        for other in tasks.find(db, FindTasks((task.run,), task_ids=task_ids))
+        if not graph.aligned(other.task_id, task.task_id)
+        or -1 in (other.map_index, task.map_index)
+        or other.map_index == task.map_index
+    ]
+
+
+def _ended(task: TaskRecord, spec: TaskSpec, upstream: list[TaskRecord]) -> str:
+    if task.state is TaskState.UPSTREAM_FAILED and (
+        failed := [each for each in upstream if each.state in FAILED_STATES]
+    ):
+        return f"It did not run because of {_named(failed)}; clear what failed, with its downstream tasks."
+    if task.state in FAILED_STATES:
+        cause = f" ({' '.join(task.failure.message.split()).rstrip('.')})" if task.failure else ""
+        return f"It has failed{cause}; clearing it runs it again."
+    if task.state is TaskState.SKIPPED and not task.try_number:
+        if choosers := [each for each in upstream if task.task_id in (each.skips or ())]:
+            return f"It was passed over by {_named(choosers)}; clear that to have it choose again."
+        if skipped := [each for each in upstream if each.state is TaskState.SKIPPED]:
+            return f"It was skipped after {_named(skipped)}; its trigger rule is {spec.trigger_rule}."
+    return f"It waits for nothing: its state is {task.state}."
+
+
+def _in_between(db: Connection, task: TaskRecord) -> str:
+    until = f", or times out at {_time(task.wake_at)}" if task.wake_at else ""
+    match task.state:
+        case TaskState.UP_FOR_RETRY:
+            return (
+                f"Try {task.try_number} of {task.max_tries + 1} failed; "
+                f"the next starts at {_time(task.wake_at)}, or at once if you clear the task."
+            )
+        case TaskState.UP_FOR_RESCHEDULE:
+            return f"The sensor's condition was not met; it checks again at {_time(task.wake_at)}."
+        case TaskState.DEFERRED:
+            trigger = tasks.deferral_of(db, task.key).trigger
+            name = trigger.classpath.rpartition(".")[2] if trigger else "its trigger"
+            return f"It is deferred; it goes on when {name} fires{until}."
+        case TaskState.AWAITING_INPUT:
+            return f"It waits for a person; it goes on when someone answers its request{until}."
+        case TaskState.RESTARTING:
+            return "It was cleared while it ran; it starts again once the old process has ended."
+    return "It has been handed to the executor; it starts when a worker of its queue takes it."
+
+
+def _held(db: Connection, dag: DagRecord, spec: TaskSpec, hold: Hold) -> str:
+    name = hold.subject
+    match hold.kind:
+        case "paused":
+            return "The DAG has just been unpaused; the task is about to start."
+        case "past":
+            what = "it and its downstream tasks have" if spec.wait_for_downstream else "it has"
+            return f"It has depends_on_past; it starts when {what} succeeded or been skipped in run {name}."
+        case "pool" | "missing_pool":
+            pool = next((each for each in pools.load(db) if each.name == name), None)
+            if pool is None:
+                return f"Its pool {name!r} does not exist; `tradewind pools set` creates it."
+            if 0 <= pool.slots < spec.pool_slots:
+                return (
+                    f"Pool {name!r} has {pool.slots} slots and it needs {spec.pool_slots}; enlarge the pool."
+                )
+            return (
+                f"Pool {name!r} has too few of its {pool.slots} slots free; "
+                "it starts when another task leaves the pool, or the pool is enlarged."
+            )
+        case "dag_tasks":
+            owner = "run" if DIALECTS[dag.spec.dialect].task_limit_per_run else "DAG"
+            limit = f"The {owner} is at its max_active_tasks, {dag.spec.max_active_tasks}"
+        case "task_per_dag":
+            limit = f"The task is at its max_active_tis_per_dag, {spec.max_active_per_dag}"
+        case "task_per_run":
+            limit = f"The task is at its max_active_tis_per_dagrun, {spec.max_active_per_run}"
+    return f"{limit}; it starts when one of those ends."
