@@ -3,11 +3,18 @@
 import logging
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING
 
 from tradewind.config import conf
 from tradewind.engine import lease
+from tradewind.model.errors import TradewindError
 from tradewind.runner.launch import launch
 from tradewind.runner.logs import LineFormatter
+
+if TYPE_CHECKING:
+    from tradewind.store.database import Store
 
 
 def log_to_terminal() -> None:
@@ -16,7 +23,7 @@ def log_to_terminal() -> None:
     logging.basicConfig(level=conf.get("logging", "logging_level").upper(), handlers=[handler])
 
 
-def scheduler(args: Namespace) -> None:
+def _schedule(beside: "Callable[[Store], AbstractContextManager[None]]") -> None:
     log_to_terminal()
     with lease.hold():
         # First, so that the runner and its template load while this process does.
@@ -27,11 +34,39 @@ def scheduler(args: Namespace) -> None:
             from tradewind.store.database import Store
 
             store = Store.open()
+            companion = beside(store)
         except BaseException:
             runner.terminate()
             raise
-        serve(store, LocalExecutor(runner))
+        with companion:
+            serve(store, LocalExecutor(runner))
+
+
+def scheduler(args: Namespace) -> None:
+    _schedule(lambda store: nullcontext())
+
+
+def _server(store: "Store") -> AbstractContextManager[None]:
+    from tradewind.api import listening
+
+    try:
+        return listening.companion(store, listening.listen())
+    except TradewindError as error:
+        logging.error("Scheduling goes on without the pages and the API. %s", error)
+        return nullcontext()
 
 
 def standalone(args: Namespace) -> None:
-    scheduler(args)
+    _schedule(_server)
+
+
+def api_server(args: Namespace) -> None:
+    from tradewind.api import listening, server
+    from tradewind.store.database import Store
+
+    log_to_terminal()
+    store = Store.open()
+    prepared = server.prepare(store, args.ssl_cert, args.ssl_key)
+    with listening.listen(args.host, args.port) as listener:
+        listening.announce(store, listener, prepared.config.is_ssl)
+        prepared.run([listener])

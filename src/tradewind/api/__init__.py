@@ -1,0 +1,1 @@
+"""The HTTP server: sign-in, permissions and the REST API."""

@@ -1,0 +1,47 @@
+"""Runs the application on a socket that is already listening."""
+
+import os
+import socket
+import sys
+import threading
+
+import uvicorn
+
+from tradewind.api.app import create_app
+from tradewind.config import conf
+from tradewind.model.errors import Invalid
+from tradewind.store.database import Store
+
+_GRACE_SECONDS = 2
+"""Streams never end by themselves, so stopping cannot wait for every reply."""
+
+
+def prepare(store: Store, cert: str | None = None, key: str | None = None) -> uvicorn.Server:
+    cert, key = cert or conf.get("api", "ssl_cert", ""), key or conf.get("api", "ssl_key", "")
+    if key and not cert:
+        raise Invalid("[api] ssl_key is set, but ssl_cert is not.")
+    config = uvicorn.Config(
+        create_app(store),
+        ssl_certfile=cert or None,
+        ssl_keyfile=key or None,
+        log_level="warning",
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    try:
+        config.load()
+    except OSError as error:
+        raise Invalid(f"Cannot use the certificate {cert} with the key {key}: {error}.") from None
+    return uvicorn.Server(config)
+
+
+def serve_as_companion(descriptor: int) -> None:
+    server = prepare(Store.open())
+
+    def stop_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        server.should_exit = True
+
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    server.run([socket.socket(fileno=descriptor)])
