@@ -34,6 +34,8 @@ class Process:
         self.pid: int | None = None
         self.owner: Owner | None = None
         self.has_exited = False
+        self.may_leave_daemons = False
+        """Once its job has succeeded, what it started in other process groups may live on."""
         self._pending_signal: int | None = None
         self._loop = asyncio.get_running_loop()
         ours, theirs = socket.socketpair()
@@ -95,7 +97,7 @@ class Process:
         self.has_exited = True
         while self.channel.receive():
             pass
-        if self.pid and code == 0:
+        if self.pid and (self.may_leave_daemons or self.owner is None) and code == 0:
             sessions.signal_group(self.pid, signal.SIGKILL)
         elif self.pid:
             sessions.kill_session(self.pid)

@@ -1,6 +1,8 @@
 """One job from its start to its result: its process, its log, its questions and its time limits."""
 
 import asyncio
+import os
+import re
 import signal
 from collections import deque
 from collections.abc import Callable
@@ -15,6 +17,7 @@ from tradewind.runner.logs import LogFile
 from tradewind.runner.process import Process, cause_of_exit
 from tradewind.runner.protocol import Ended, FromProcess, Mask, Question, Reply, Shown
 
+_CRASH_REPORT = 1 << 14
 _SHOW_AFTER = 0.5
 """A shorter attempt's rendered fields come with its outcome, which saves it a commit."""
 
@@ -71,6 +74,7 @@ class Work(Conversation):
         self._limits, self._finish = limits, finish
         self._result: Result | None = None
         self._is_finished = False
+        self._last_output = b""
         self._kill_reason: str | None = None
         self._timers: list[asyncio.TimerHandle] = []
 
@@ -111,6 +115,18 @@ class Work(Conversation):
         else:
             self.process.kill()
 
+    def on_output(self, output: bytes) -> None:
+        if isinstance(self.job, Parse):
+            self._last_output = (self._last_output + output)[-_CRASH_REPORT:]
+        self.log.write(output)
+
+    def _crashed_line(self) -> int | None:
+        """From the stack that Python prints on a fatal signal, innermost call first."""
+        found = re.search(
+            rb'File "%s", line (\d+) in' % re.escape(os.fsencode(self.job.file.path)), self._last_output
+        )
+        return int(found[1]) if found else None
+
     def on_message(self, message: FromProcess) -> None:
         if isinstance(message, Ended):
             self._ended(message)
@@ -134,6 +150,7 @@ class Work(Conversation):
         self.is_reusable = isinstance(self.job, Attempt) and self.job.reuse_process and _went_well(result)
         # Whatever may be started again waits for the exit: a thread of the failed try may still be at work.
         if _went_well(result):
+            self.process.may_leave_daemons = True
             self.process.drain_output()
             self._report(result)
         if self.is_reusable:
@@ -161,7 +178,8 @@ class Work(Conversation):
             )
         if isinstance(self.job, Parse):
             return ParseResult(
-                file=DagFile(self.job.file.path, self.job.file.stamp), failure=ImportFailure(message)
+                file=DagFile(self.job.file.path, self.job.file.stamp),
+                failure=ImportFailure(message, self._crashed_line()),
             )
         return CallResult(error=message)
 

@@ -142,7 +142,7 @@ class Instances:
                 return instances[UNMAPPED].map_length
             return sum(task.map_length or 0 for task in instances.values())
         parts = [self.length(part) for part in length.parts]
-        return None if None in parts else _COMBINE[length.how](parts)  # type: ignore[operator,no-any-return]
+        return None if None in parts else _COMBINE[length.how](parts)  # type: ignore[operator]
 
     def leaves_failed(self) -> bool:
         tasks = self.graph.tasks.values()

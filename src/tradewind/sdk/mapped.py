@@ -60,6 +60,7 @@ class MappedOperator(BaseOperator):
         partial_kwargs: dict[str, Any],
         expand_input: ExpandInput,
         strict: bool,
+        default_args: dict[str, Any] | None = None,
     ) -> None:
         self._class, self.expand_input, self._strict = mapped_class, expand_input, strict
         self.partial_kwargs = {name: value for name, value in partial_kwargs.items() if name not in _PLACE}

@@ -275,11 +275,11 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         return templating.environment(dag, self.render_template_as_native_obj)
 
     def render_template_fields(self, context: "Context", jinja_env: Environment | None = None) -> None:
-        if self.template_fields:
-            env = jinja_env or self.get_template_env()
-            self._do_render_template_fields(
-                self, self.template_fields, context, env, set(self._not_templates)
-            )
+        fields, fetched = self.template_fields, self._not_templates
+        if jinja_env is None:
+            has_text = templating.may_hold_text([getattr(self, name, None) for name in fields], fetched)
+            jinja_env = self.get_template_env() if has_text else templating.idle_environment()
+        self._do_render_template_fields(self, fields, context, jinja_env, set(fetched))
 
     def render_with(self, context: "Context", not_templates: set[int]) -> None:
         """`not_templates` are the ids of values that came from other tasks."""

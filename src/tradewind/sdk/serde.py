@@ -1,7 +1,7 @@
 """Values as JSON text that keeps their types, without pickle.
 
 A value that JSON lacks becomes `{"__classname__": ..., "__version__": ..., "__data__": ...}`, as in Airflow's
-tables, so XComs that Airflow wrote read here too. A class is rebuilt only if it is built in below or allowed by
+tables, so XComs that Airflow wrote read here too. A class is rebuilt only if it is built in below, or is in
 `[core] allowed_deserialization_classes`.
 """
 
@@ -56,7 +56,7 @@ def _datetime_from_data(data: dict[str, Any]) -> datetime:
             if "naive" in data
             else datetime.fromtimestamp(data["timestamp"])
         )
-    # Airflow writes the zone as its name, class and version; and no ISO text, which alone is exact for all years.
+    # Airflow writes the zone with its class and version, and lacks the ISO text, which alone is exact.
     zone = pendulum.timezone(data["tz"][0] if isinstance(data["tz"], list | tuple) else data["tz"])
     if "iso" in data:
         return datetime.fromisoformat(data["iso"]).astimezone(zone)
@@ -171,7 +171,7 @@ def _rebuild(value: dict[str, Any]) -> Any:
     if hasattr(cls, "model_validate"):
         return cls.model_validate(data)
     if dataclasses.is_dataclass(cls) or hasattr(cls, "__attrs_attrs__"):
-        return cls(**data)  # type: ignore[operator,arg-type]
+        return cls(**data)  # type: ignore[arg-type]
     raise TypeError(f"{name} cannot be rebuilt: it has no deserialize().")
 
 

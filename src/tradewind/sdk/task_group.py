@@ -42,7 +42,9 @@ class TaskGroup(DependencyMixin):
         self.ui_color, self.ui_fgcolor = ui_color, ui_fgcolor
         self.children: dict[str, BaseOperator | TaskGroup] = {}
         self.default_args = dict(default_args or {})
-        self.parent_group = self._group_id = self.group_id = None
+        self.parent_group: TaskGroup | None = None
+        self.group_id: str | None = None
+        self._group_id: str | None = None
         if group_id is not None:
             (validate_group_key if prefix_group_id else validate_key)(group_id)
             self._join(

@@ -4,6 +4,7 @@ import copy
 from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
@@ -53,7 +54,7 @@ class _NativeSandbox(_Sandbox, NativeEnvironment):
 
 
 def _date_filter(pattern: str | None) -> Callable[[date | None], str | None]:
-    return lambda value: value and (value.strftime(pattern) if pattern else value.isoformat())
+    return lambda value: (value.strftime(pattern) if pattern else value.isoformat()) if value else None
 
 
 FILTERS = {
@@ -79,12 +80,28 @@ def environment(dag: "DAG | None", native: bool) -> Environment:
     return env
 
 
+@cache
+def idle_environment() -> Environment:
+    """For fields without any text. Making the DAG's own environment is a twentieth of a short task's work."""
+    return environment(None, native=False)
+
+
+def may_hold_text(value: Any, passed_over: Collection[int]) -> bool:
+    if type(value) in _SCALARS or isinstance(value, Resolvable) or id(value) in passed_over:
+        return False
+    if type(value) in (dict, list, tuple):
+        return any(
+            may_hold_text(item, passed_over) for item in (value.values() if type(value) is dict else value)
+        )
+    return True
+
+
 def render(template: Template, context: Mapping[str, Any]) -> Any:
     """Unlike `Template.render`, this reads only the keys that the template names: some cost a request."""
     env = template.environment
     variables = template.new_context(ChainMap(context, template.globals), shared=True)  # type: ignore[arg-type]
     try:
-        return env.concat(template.root_render_func(variables))  # type: ignore[attr-defined]
+        return env.concat(template.root_render_func(variables))
     except Exception:
         env.handle_exception()
 

@@ -29,7 +29,7 @@ def save(db: Connection, values: Mapping[TaskKey, Mapping[str, str]], now: datet
 
 
 def get(db: Connection, task: TaskKey, key: str) -> str | None:
-    return db.scalar(_ONE, task._asdict() | {"key": key})
+    return db.scalar(_ONE, task._asdict() | {"key": key})  # type: ignore[no-any-return]
 
 
 def remove(db: Connection, task: TaskKey, key: str) -> bool:
@@ -44,7 +44,7 @@ def clear(db: Connection, tasks: Collection[TaskKey]) -> None:
 @cache
 def _search(
     by_key: bool, by_task: bool, by_index: bool, prior: bool, newest: bool, limited: bool
-) -> Select[Any]:
+) -> Select[str, int, str]:
     """Built once for each shape: nearly every task asks, and building costs more than running."""
     query = select(xcom.c.task_id, xcom.c.map_index, xcom.c.value).join(dag_run).where(_IN_DAG)
     if prior:
@@ -76,7 +76,7 @@ def find(db: Connection, wanted: GetXComs) -> list[XComRow]:
         wanted.limit is not None,
     )
     values = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
-    return [XComRow(*row) for row in db.execute(query, values)]
+    return [XComRow(task_id, index, value) for task_id, index, value in db.execute(query, values)]
 
 
 def indexes_in_run(db: Connection, run: int, task_id: str, key: str) -> list[int]:
@@ -101,9 +101,9 @@ _NTH = select(xcom.c.value).where(*_OF_TASK).order_by(xcom.c.map_index).limit(1)
 
 
 def last_change(db: Connection, run: int, task_id: str, key: str) -> datetime | None:
-    return db.scalar(_CHANGED, {"run": run, "task_id": task_id, "key": key})
+    return db.scalar(_CHANGED, {"run": run, "task_id": task_id, "key": key})  # type: ignore[no-any-return]
 
 
 def nth(db: Connection, run: int, task_id: str, key: str, position: int) -> str | None:
     """Among the values of a mapped task's instances."""
-    return db.scalar(_NTH, {"run": run, "task_id": task_id, "key": key, "position": position})
+    return db.scalar(_NTH, {"run": run, "task_id": task_id, "key": key, "position": position})  # type: ignore[no-any-return]

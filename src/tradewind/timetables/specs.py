@@ -73,11 +73,13 @@ def with_calendar(dag: DagSpec, data_intervals: bool) -> DagSpec:
 
 
 def restriction(earliest: datetime | None, latest: datetime | None, catchup: bool) -> TimeRestriction:
-    return TimeRestriction(earliest and in_utc(earliest), latest and in_utc(latest), catchup)
+    return TimeRestriction(
+        in_utc(earliest) if earliest else None, in_utc(latest) if latest else None, catchup
+    )
 
 
 def interval_of(plan: RunPlan | None) -> DataInterval | None:
-    return plan and DataInterval(in_utc(plan.interval_start), in_utc(plan.interval_end))
+    return DataInterval(in_utc(plan.interval_start), in_utc(plan.interval_end)) if plan else None
 
 
 def plain_utc(moment: datetime) -> datetime:

@@ -68,7 +68,8 @@ class CronTicks:
         except CroniterError as error:
             nearest = suggest(self.expression, [*CRON_PRESETS, "@once", "@continuous"])
             raise AirflowTimetableInvalid(
-                f"The schedule {self.expression!r} is no cron expression or preset: {str(error).rstrip('.')}.{nearest}"
+                f"The schedule {self.expression!r} is no cron expression or preset: "
+                f"{str(error).rstrip('.')}.{nearest}"
             ) from None
 
     @cached_property

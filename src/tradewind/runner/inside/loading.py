@@ -1,6 +1,5 @@
 """Runs a DAG file, and collects its DAGs."""
 
-import hashlib
 import os
 import sys
 import traceback
@@ -12,7 +11,7 @@ from tradewind.model.errors import NotFound
 from tradewind.model.jobs import DagJob
 from tradewind.model.records import Failure
 from tradewind.runner.inside.imports import is_library
-from tradewind.runner.inside.source import UserLoader
+from tradewind.runner.inside.source import UserLoader, short_name
 from tradewind.sdk import scope
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.log import redact
@@ -29,7 +28,7 @@ def import_timeout() -> float:
 def run_file(file: scope.Loading) -> list[DAG]:
     stem = os.path.basename(file.path).removesuffix(".py").replace(".", "_")
     # Named as in Airflow, and not after the file alone: `dags/email.py` must not replace a library.
-    name = f"unusual_prefix_{hashlib.sha1(os.fsencode(file.path)).hexdigest()}_{stem}"
+    name = f"unusual_prefix_{short_name(file.path)}_{stem}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__loader__ = file.path, UserLoader(name, file.path)
     limit = import_timeout() if import_timeout() > 0 else 1e8

@@ -3,10 +3,10 @@
 Python's own cache goes by size and by the second of the last change, and so misses a quick edit.
 """
 
-import hashlib
 import marshal
 import os
 import sys
+import zlib
 from contextlib import suppress
 from functools import cache
 from importlib.machinery import (
@@ -35,22 +35,27 @@ def _cache_folder() -> str:
     return str(folder)
 
 
+def short_name(path: str) -> str:
+    return f"{zlib.crc32(raw := os.fsencode(path)):08x}{zlib.adler32(raw):08x}"
+
+
 class UserLoader(SourceFileLoader):
     def get_code(self, fullname: str | None) -> CodeType:
         stamp = stamp_of(self.path)
         source = self.get_data(self.path)
         loaded[self.path] = stamp, source
         # One entry for each path, so that the cache does not grow with every edit.
-        entry = f"{_cache_folder()}/{hashlib.sha1(os.fsencode(self.path)).hexdigest()}"
-        digest = hashlib.sha1(source).digest()
+        entry = f"{_cache_folder()}/{short_name(self.path)}"
+        # The text itself is the key: comparing it is quicker than waking a hash library in a fresh process.
+        key = b"%d %s\0%s" % (len(source), os.fsencode(self.path), source)
         with suppress(OSError, EOFError, ValueError):
             cached = self.get_data(entry)
-            if cached.startswith(digest):
-                return marshal.loads(memoryview(cached)[len(digest) :])  # type: ignore[no-any-return]
+            if cached.startswith(key):
+                return marshal.loads(memoryview(cached)[len(key) :])  # type: ignore[no-any-return]
         code = self.source_to_code(source, self.path)
         with suppress(OSError):
             with open(draft := f"{entry}.{os.getpid()}", "wb") as file:
-                file.write(digest + marshal.dumps(code))
+                file.write(key + marshal.dumps(code))
             os.replace(draft, entry)
         return code
 

@@ -17,6 +17,7 @@ from tradewind.config import conf
 from tradewind.runner.inside import jobs, source
 from tradewind.runner.inside.link import RunnerGone, RunnerLink
 from tradewind.runner.inside.preload import preload, reseed, warm_up
+from tradewind.runner.inside.rehearsal import rehearse
 from tradewind.runner.logs import LineFormatter
 from tradewind.runner.protocol import Exited, Forked, HostTriggers, Preload, Preloaded
 from tradewind.runner.sessions import kill_session
@@ -39,8 +40,8 @@ class _Template:
         gc.freeze()
         with suppress(ConnectionError):
             while True:
-                ready, _, _ = select.select([self._link.socket, self._wakeup], [], [])
-                if self._link.socket in ready:
+                ready, _, _ = select.select([self._link.socket.fileno(), self._wakeup], [], [])
+                if self._link.socket.fileno() in ready:
                     _, descriptors, _, _ = socket.recv_fds(self._link.socket, 1, 2)
                     if not descriptors:
                         break
@@ -134,5 +135,6 @@ def main() -> None:
     control.set_inheritable(False)
     _set_up_output()
     warm_up()
+    rehearse()
     source.install()
     _Template(RunnerLink(control)).serve()
