@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install
+.PHONY: run test lint install system-packages
 
 run: install
 	$(BIN)/python examples/demo.py
 
-test: lint
+test: lint system-packages
 	$(BIN)/pytest -n 2
 
 lint: install
@@ -14,6 +14,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests use a real PostgreSQL, PgBouncer, Kerberos and browser.
+SYSTEM_PACKAGES := chromium postgresql pgbouncer krb5-kdc krb5-admin-server krb5-user
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+system-packages:
+	dpkg -s $(SYSTEM_PACKAGES) >/dev/null 2>&1 || { $(SUDO) apt-get update -qq && \
+		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(SYSTEM_PACKAGES); }
 
 install: .venv/installed
 

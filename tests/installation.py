@@ -35,6 +35,7 @@ class Installation:
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         self.env = inherited | {
             "AIRFLOW_HOME": str(path),
+            "AIRFLOW__API__PORT": "0",
             "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
         }
         self.services = []

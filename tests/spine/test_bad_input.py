@@ -104,11 +104,10 @@ def test_ctrl_c_leaves_no_process_behind(home):
             BashOperator(task_id="nap", bash_command="trap '' TERM; touch $AIRFLOW_HOME/started; sleep 600")
         """,
     )
-    home.env["AIRFLOW__API__PORT"] = "0"
     service = home.start("standalone")
     wait_for((home.path / "started").exists)
     family = psutil.Process(service.pid).children(recursive=True)
-    assert "sleep" in {each.name() for each in family} or len(family) > 3
+    assert {"bash", "sleep"} & {each.name() for each in family}
     service.send_signal(signal.SIGINT)
     assert service.wait(60) == 0
     wait_for(

@@ -54,6 +54,12 @@ class Adopt(Message, frozen=True):
     directory: str
 
 
+class Fence(Message, frozen=True):
+    """Kill every job at this `time.monotonic()`, unless a later Fence comes: others may then retry them."""
+
+    until: float
+
+
 class Stop(Message, frozen=True):
     pass
 
@@ -92,5 +98,5 @@ class Fired(Message, frozen=True):
     ends_as: TaskState | None = None
 
 
-ToRunner = AnyJob | Kill | Acknowledge | Answer | Watch | Unwatch | Adopt | Stop
+ToRunner = AnyJob | Kill | Acknowledge | Answer | Watch | Unwatch | Adopt | Fence | Stop
 FromRunner = Hello | Ask | Progress | Finished | Fired

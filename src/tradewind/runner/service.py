@@ -13,7 +13,7 @@ from msgspec import Struct, msgpack
 
 from tradewind.config import conf, paths
 from tradewind.model.jobs import Parse, Result
-from tradewind.model.messages import Acknowledge, Adopt, Finished, FromRunner, Hello, Stop, ToRunner
+from tradewind.model.messages import Acknowledge, Adopt, Fence, Finished, FromRunner, Hello, Stop, ToRunner
 from tradewind.model.wire import encode
 from tradewind.runner.channel import Channel
 from tradewind.runner.logs import LineFormatter, log
@@ -44,6 +44,7 @@ class Service:
             self._hand_over()
         self._engine: Channel[ToRunner] | None = None
         self._done = asyncio.Event()
+        self._fence: asyncio.TimerHandle | None = None
         self._supervisor = Supervisor(self._send, Register(folder / "runner.sessions"))
 
     async def serve(self, listener: socket.socket) -> None:
@@ -90,6 +91,10 @@ class Service:
         self._hand_over()
         self._exit_if_idle()
 
+    def _kill_all(self) -> None:
+        for work in list(self._supervisor.jobs.values()):
+            work.kill("its scheduler has not renewed the lease in time", 0)
+
     def _exit_if_idle(self) -> None:
         if self._engine is None and not self._supervisor.jobs:
             self._done.set()
@@ -115,6 +120,10 @@ class Service:
                     os.chdir(directory)
                     conf.reload()
                     self._supervisor.read_settings()
+            case Fence(until):
+                if self._fence:
+                    self._fence.cancel()
+                self._fence = asyncio.get_running_loop().call_at(until, self._kill_all)
             case Stop():
                 self._done.set()
             case _:
