@@ -114,3 +114,26 @@ def test_ctrl_c_leaves_no_process_behind(home):
         lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in family), 10
     )
     assert home.states("long", "scheduled__2024-01-01T00:00:00+00:00") == {"nap": "failed"}
+
+
+def test_absurd_values_cannot_stop_the_engine(home):
+    absurd = {
+        "never": "schedule='0 0 30 2 *', start_date=datetime(2024, 1, 1)",
+        "ancient": "schedule=timedelta(days=900_000), start_date=datetime(1, 1, 1), catchup=False",
+        "remote": "schedule='@yearly', start_date=datetime(9999, 6, 1)",
+        "patient": "schedule='@once', start_date=datetime(2024, 1, 1), dagrun_timeout=timedelta.max",
+        "stubborn": "schedule='@once', start_date=datetime(2024, 1, 1), "
+        "default_args={'retries': 1, 'retry_delay': timedelta.max}",
+        "countless": "schedule='@once', start_date=datetime(2024, 1, 1), default_args={'retries': 2**63}",
+    }
+    for name, arguments in absurd.items():
+        home.write(f"{name}.py", f"with DAG({name!r}, {arguments}):\n    task(lambda: 1 / 0, task_id='a')()")
+    home.write("latin\udce9.py", "built = DAG('latin', schedule=None)")
+    home.write("good.py", GOOD)
+    home.run("dags", "reserialize")
+    home.start("scheduler")
+    once = "scheduled__2024-01-01T00:00:00+00:00"
+    wait_for(lambda: home.states("stubborn", once) == {"a": "up_for_retry"}, 30)
+    assert home.finished("patient", once) == "failed"
+    assert home.trigger("good") == {"one": "success"}
+    assert "Nothing was committed" not in (home.path / "scheduler.out").read_text()

@@ -1,7 +1,9 @@
 """Decides which DAG files to parse, and when."""
 
+import logging
 import time
 import uuid
+from collections import OrderedDict
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -10,6 +12,7 @@ from tradewind.engine import discovery
 from tradewind.model.files import DagFile, FileRecord, Stamp, stamp_of
 from tradewind.model.jobs import Parse
 
+log = logging.getLogger("tradewind.engine")
 SLOW_SECONDS = 1
 """A parse that has taken longer stops counting against the limit, so that hanging files delay no others."""
 _MOST_SLOW = 16
@@ -22,7 +25,7 @@ class DagFolder:
         self.gone: set[str] = set()
         """Files that the store knows, but that define no DAGs any more."""
         self.running: dict[str, tuple[Parse, float]] = {}
-        self._due: dict[str, None] = {}
+        self._due: OrderedDict[str, None] = OrderedDict()
         self._passed_over: dict[str, Stamp] = {}
         self._seen: set[str] = set()
         self._at_once = max(conf.getint("dag_processor", "parsing_processes"), 1)
@@ -57,6 +60,7 @@ class DagFolder:
         except OSError:
             # A folder that is away for a moment has not lost its DAGs.
             return
+        found = [path for path in found if self._has_usable_name(path)]
         has_news, self._seen = bool(self._seen and set(found) - self._seen), set(found)
         self.gone |= self.records.keys() - self._seen
         parsing = {job.file.path for job, _ in self.running.values()}
@@ -78,12 +82,19 @@ class DagFolder:
         # A share at a time, so that files which were parsed together do not stay together.
         self.want(old[: max(len(found) // 10, 50)])
 
+    def _has_usable_name(self, path: str) -> bool:
+        is_text = path.isascii() or not any("\udc80" <= letter <= "\udcff" for letter in path)
+        if not is_text and path not in self._passed_over:
+            self._passed_over[path] = None
+            log.error("%a is not loaded: its name is not UTF-8. Rename it.", path)
+        return is_text
+
     def _consider(self, path: str, stamp: Stamp) -> None:
         if discovery.may_define_dags(path):
-            self._due = (
-                {path: None} | self._due if path in self.records and len(self._due) < 1000 else self._due
-            )
             self._due[path] = None
+            if path in self.records:
+                # Somebody has just saved it, and is waiting.
+                self._due.move_to_end(path, last=False)
             return
         self._passed_over[path] = stamp
         if path in self.records:

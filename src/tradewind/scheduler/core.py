@@ -14,7 +14,7 @@ from tradewind.model.states import ACTIVE_RUN_STATES, PASSED_STATES, RunState
 from tradewind.scheduler import events
 from tradewind.scheduler.board import Board
 from tradewind.scheduler.dag import ActiveDag
-from tradewind.scheduler.decisions import Decisions
+from tradewind.scheduler.decisions import Decisions, Remind
 from tradewind.scheduler.run import ActiveRun, dismiss
 
 
@@ -102,6 +102,8 @@ class Scheduler:
             case events.AssetsChecked(dag_id, ready):
                 if dag := self._touch_dag(dag_id):
                     dag.assets_ready = ready
+            case events.RemindAt(subject, at):
+                self._board.timers.set(Remind(subject), at, partial(self._board.order, Remind(subject)))
             case events.Stopping():
                 self._stopping, self._board.slots.parallelism = True, 0
             case _:

@@ -134,8 +134,12 @@ class ActiveDag:
         if may_create and self._plans and self._is_outdated(self._plans[0].run_after):
             self._plans = None
         if self._plans is None and self._timetable:
-            limits = specs.restriction(spec.start_date, spec.end_date, spec.catchup)
-            info = self._timetable.next_run(specs.interval_of(self._last), limits, in_utc(now))
+            try:
+                limits = specs.restriction(spec.start_date, spec.end_date, spec.catchup)
+                info = self._timetable.next_run(specs.interval_of(self._last), limits, in_utc(now))
+            except (OverflowError, ValueError):
+                # Its next tick lies outside the calendar: on 30 February, or after the year 9999.
+                info = None
             self._plans, self._planned_at = deque([specs.plan_of(info)] if info else []), now
         elif self._plans is None and self._question is None:
             self._question = next(self._questions)

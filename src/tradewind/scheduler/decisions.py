@@ -1,5 +1,7 @@
 """All that the scheduler can decide: rows that have changed, and commands for the engine."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from tradewind.model.records import DagRecord, Hold, RunPlan, RunRecord, TaskKey, TaskRecord
@@ -88,6 +90,10 @@ class FinishDraining(Struct, frozen=True):
     dag_id: str
 
 
+class Remind(Struct, frozen=True):
+    subject: Literal["alarms", "watchers"]
+
+
 Command = (
     CreateRun
     | CreateAssetRun
@@ -102,6 +108,7 @@ Command = (
     | AskInterval
     | ShowNextRun
     | FinishDraining
+    | Remind
 )
 
 

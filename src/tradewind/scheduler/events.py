@@ -1,5 +1,8 @@
 """All that the scheduler can be told."""
 
+from datetime import datetime
+from typing import Literal
+
 from msgspec import Struct
 
 from tradewind.model.jobs import Outcome
@@ -69,6 +72,13 @@ class AssetsChecked(Struct, frozen=True):
     ready: bool
 
 
+class RemindAt(Struct, frozen=True):
+    """Answered by Remind. Replaces an earlier one with this subject."""
+
+    subject: Literal["alarms", "watchers"]
+    at: datetime
+
+
 class Stopping(Struct, frozen=True):
     """Start nothing new."""
 
@@ -86,5 +96,6 @@ Event = (
     | PastChecked
     | RunsPlanned
     | AssetsChecked
+    | RemindAt
     | Stopping
 )

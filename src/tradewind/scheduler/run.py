@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from copy import copy
-from datetime import timedelta
 from functools import partial
 
 from tradewind.model.jobs import Outcome
@@ -17,6 +16,10 @@ from tradewind.scheduler.instances import UNMAPPED, Instances
 from tradewind.scheduler.retries import retry_delay
 from tradewind.scheduler.rules import Verdict
 from tradewind.scheduler.slots import Claims
+from tradewind.scheduler.timers import span
+
+_MOST_RETRIES = 1 << 30
+"""`retries=sys.maxsize` means "for ever", and would not fit the store."""
 
 
 class ActiveRun:
@@ -56,7 +59,7 @@ class ActiveRun:
                 self._resize(spec, None)
             self.instances.reconsider(spec.task_id)
         if self.dag.spec.run_timeout is not None and run.started_at:
-            deadline = run.started_at + timedelta(seconds=self.dag.spec.run_timeout)
+            deadline = run.started_at + span(self.dag.spec.run_timeout)
             self.board.timers.set(run.id, deadline, self._time_out)
 
     def _adopt(self, task: TaskRecord) -> None:
@@ -103,7 +106,7 @@ class ActiveRun:
             task.resumes = False
 
     def _create(self, spec: TaskSpec, index: int) -> None:
-        task = TaskRecord(self.record.id, spec.task_id, index, max_tries=spec.retries)
+        task = TaskRecord(self.record.id, spec.task_id, index, max_tries=min(spec.retries, _MOST_RETRIES))
         self.instances.add(task)
         self.board.decisions.tasks[task.key] = task
 

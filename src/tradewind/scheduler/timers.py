@@ -2,8 +2,15 @@
 
 import heapq
 from collections.abc import Callable, Hashable
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import count
+
+_CENTURY = 100 * 365 * 86400
+
+
+def span(seconds: float) -> timedelta:
+    """People write `timedelta.max` for "never", and no date can have that added."""
+    return timedelta(seconds=min(max(seconds, 0), _CENTURY))
 
 
 class Timers:
