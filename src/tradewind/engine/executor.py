@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import socket
 import subprocess
 from collections.abc import Callable
@@ -10,8 +11,8 @@ from typing import Protocol
 
 from msgspec import msgpack
 
-from tradewind.config import paths
-from tradewind.model.errors import TradewindError
+from tradewind.config import conf, paths
+from tradewind.model.errors import Invalid, TradewindError
 from tradewind.model.messages import Acknowledge, Adopt, FromRunner, Hello, Stop, ToRunner
 from tradewind.runner.channel import Channel
 from tradewind.runner.launch import launch
@@ -21,10 +22,27 @@ Receiver = Callable[[FromRunner], None]
 _DECODER = msgpack.Decoder(FromRunner)
 
 
+def refuse_missing_executors() -> None:
+    """Tasks that were meant for other machines must not quietly run on this one."""
+    for entry in re.split("[,;]", conf.get("core", "executor", "")):
+        # An entry may carry a team, an alias and a module: team=alias:module.Class.
+        name = re.split("[=:.]", entry)[-1].strip()
+        if name not in ("", "LocalExecutor", "SequentialExecutor"):
+            raise Invalid(
+                f"[core] executor names {name}, which Tradewind does not have. "
+                "Set it to LocalExecutor, which runs tasks on the scheduler's machine."
+            )
+
+
 class Executor(Protocol):
     name: str
     hostname: str
-    is_ready: bool
+
+    @property
+    def is_ready(self) -> bool: ...
+
+    @is_ready.setter
+    def is_ready(self, value: bool) -> None: ...
 
     def start(self, receive: Receiver) -> None:
         """The first thing received is a Hello, and so again after each `restart` or loss of the runner."""

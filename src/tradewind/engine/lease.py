@@ -1,32 +1,52 @@
-"""One engine at a time works on a store."""
+"""One engine at a time works in a home. Between the homes that share a store, `leadership` decides."""
 
 import fcntl
+import logging
 import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from tradewind.config import paths
 from tradewind.model.errors import Conflict
 
+if TYPE_CHECKING:
+    from tradewind.store.database import Connection
+
+SILENCE_SECONDS = 4
+"""A leader that has not renewed its lease for this long is taken for dead."""
+
+
+def this_process() -> str:
+    return f"process {os.getpid()} on {socket.gethostname()}"
+
 
 @contextmanager
 def hold() -> Iterator[None]:
+    """On PostgreSQL, waits for the home's other scheduler to end. On SQLite, refuses to."""
     with open(paths.runtime_folder() / "engine.lock", "a+") as file:
         try:
             fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             file.seek(0)
-            raise Conflict(
-                f"Another scheduler uses this store: {file.read() or 'it is just starting'}."
-            ) from None
+            holder = file.read() or "one that is just starting"
+            if paths.sqlite_path(paths.store_url()):
+                raise Conflict(f"Another scheduler uses this store: {holder}.") from None
+            logging.getLogger("tradewind.engine").warning("Standing by: %s uses this home.", holder)
+            fcntl.lockf(file, fcntl.LOCK_EX)
         file.truncate(0)
-        file.write(f"process {os.getpid()} on {socket.gethostname()}")
+        file.write(this_process())
         file.flush()
         yield
 
 
-def is_held() -> bool:
-    """By another process. Knocks at the engine's socket, since trying the lock could keep one from starting."""
+def is_held(db: "Connection | None" = None) -> bool:
+    """By another process: of this home, or, given `db`, of any that shares the store."""
+    if db is not None and db.dialect.name == "postgresql":
+        from tradewind.store import lease
+
+        return lease.is_renewed(db, SILENCE_SECONDS)
+    # Knocks at the engine's socket, since trying the lock could keep one from starting.
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as bell:
         return bell.connect_ex(paths.socket_path("wake")) == 0

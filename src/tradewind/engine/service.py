@@ -8,12 +8,14 @@ import socket
 import threading
 import time
 import uuid
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from tradewind.config import conf, paths
 from tradewind.engine.core import Engine
-from tradewind.engine.executor import Executor
+from tradewind.engine.executor import Executor, LocalExecutor, refuse_missing_executors
+from tradewind.model.errors import TradewindError
 from tradewind.store import inbox, status
 from tradewind.store.database import Store, StoreError
 
@@ -28,34 +30,39 @@ class EngineService:
     def __init__(self, store: Store, executor: Executor) -> None:
         self.engine = Engine(store, executor)
         self._loop = asyncio.get_running_loop()
-        self._stop, self._hurry, self._idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self.stop, self._hurry, self._idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._stop_watching = threading.Event()
         now = datetime.now(UTC)
         self._status = status.EngineStatus(uuid.uuid4().hex, socket.gethostname(), os.getpid(), now, now)
 
     def request_stop(self) -> None:
-        (self._hurry if self._stop.is_set() else self._stop).set()
+        (self._hurry if self.stop.is_set() else self.stop).set()
 
     async def run(self) -> None:
+        """Until a signal has stopped it. If it is cancelled, its tasks are killed and nothing more is written."""
         engine = self.engine
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            self._loop.add_signal_handler(number, self.request_stop)
+        _on_stop_signals(self.request_stop)
         os.makedirs(engine.folder.path, exist_ok=True)
         watcher = threading.Thread(target=self._watch_folder, daemon=True)
         with self._listen() as bell:
             engine.start()
             watcher.start()
-            self._beat()
-            self._loop.call_later(_SWEEP_SECONDS, self._sweep_again)
-            log.info("Scheduling the DAGs in %s, with the store %s", engine.folder.path, engine.store.name)
-            await self._stop.wait()
-            self._stop_watching.set()
-            await self._wind_down()
-            self._loop.remove_reader(bell)
-        await engine.executor.stop()
+            try:
+                self._beat()
+                self._loop.call_later(_SWEEP_SECONDS, self._sweep_again)
+                log.info(
+                    "Scheduling the DAGs in %s, with the store %s", engine.folder.path, engine.store.name
+                )
+                await self.stop.wait()
+                self._stop_watching.set()
+                await self._wind_down()
+            finally:
+                self._stop_watching.set()
+                self._loop.remove_reader(bell)
+                await engine.executor.stop()
+                watcher.join(1)
         self._status.ended_at = datetime.now(UTC)
         self._save_status()
-        watcher.join(1)
 
     def _listen(self) -> socket.socket:
         bell, address = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM), paths.socket_path("wake")
@@ -133,8 +140,59 @@ class EngineService:
         await self._wait_until_idle(_LAST_WORDS_SECONDS + 3)
 
 
-def serve(store: Store, executor: Executor) -> None:
-    async def run() -> None:
-        await EngineService(store, executor).run()
+def _on_stop_signals(action: Callable[[], object]) -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, action)
 
-    asyncio.run(run())
+
+async def _finishes(work: Coroutine[None, None, None], unless: asyncio.Event) -> bool:
+    """Returns False if the event came first, and cancelled the work."""
+    task, interruption = asyncio.create_task(work), asyncio.create_task(unless.wait())
+    interruption.add_done_callback(lambda _: task.cancel())
+    await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()
+    return not task.cancelled()
+
+
+async def _serve_term(store: Store, executor: Executor) -> bool:
+    """Stand by, and then lead. Returns whether the term ended because another scheduler took over."""
+    # Late: they load PostgreSQL's driver.
+    from tradewind.engine.fencing import FencedExecutor
+    from tradewind.engine.leadership import Leadership
+
+    leadership, signalled = Leadership(store), asyncio.Event()
+    _on_stop_signals(signalled.set)
+    if not await _finishes(leadership.win(), unless=signalled):
+        await executor.stop()
+        return False
+    fenced = FencedExecutor(executor, leadership)
+    service = EngineService(store.guarded(leadership.guard), fenced)
+    if signalled.is_set():
+        service.request_stop()
+    leadership.keep(on_renewal=fenced.extend, on_news=service.engine.wake)
+    try:
+        if await _finishes(service.run(), unless=leadership.lost):
+            return False
+    finally:
+        leadership.end()
+    log.error("Another scheduler has taken over. The tasks that ran here have been killed.")
+    return not service.stop.is_set()
+
+
+async def _serve(store: Store, executor: Executor) -> bool:
+    try:
+        refuse_missing_executors()
+        if store.is_shared:
+            return await _serve_term(store, executor)
+    except TradewindError:
+        await executor.stop()
+        raise
+    await EngineService(store, executor).run()
+    return False
+
+
+def serve(store: Store, executor: Executor) -> None:
+    """Call it inside `lease.hold()`. On PostgreSQL, it stands by whenever another scheduler leads."""
+    while asyncio.run(_serve(store, executor)):
+        executor = LocalExecutor()

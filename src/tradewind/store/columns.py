@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec import json
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, Table, Text, TypeDecorator, event
 
 from tradewind.model.wire import plain
 
@@ -19,6 +19,18 @@ metadata = MetaData(
 Id = BigInteger().with_variant(Integer(), "sqlite")
 """SQLite numbers rows itself only in a column declared INTEGER."""
 _encode = json.Encoder(enc_hook=plain).encode
+_AS_IN_SQLITE = {
+    Integer: Integer().with_variant(BigInteger(), "postgresql"),
+    Text: Text().with_variant(Text(collation="C"), "postgresql"),
+}
+
+
+@event.listens_for(Table, "after_parent_attach")
+def _match_sqlite(table: Table, parent: MetaData) -> None:
+    """In both databases, numbers have 64 bits, and text sorts by code point whatever the server's locale."""
+    if parent is metadata:
+        for column in table.columns:
+            column.type = _AS_IN_SQLITE.get(type(column.type), column.type)
 
 
 class UtcTime(TypeDecorator[datetime]):

@@ -8,7 +8,7 @@ from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, sel
 from tradewind.config import conf
 from tradewind.model.errors import TradewindError
 from tradewind.model.spec import DEFAULT_POOL
-from tradewind.store import auth_tables, tables  # noqa: F401 - importing a table adds it to the metadata
+from tradewind.store import auth_tables, lease, tables  # noqa: F401 - importing a table adds it to the metadata
 from tradewind.store.columns import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -21,8 +21,12 @@ def revisions() -> list[str]:
     return sorted(name[:4] for name in os.listdir(MIGRATIONS / "versions") if name[:4].isdigit())
 
 
+def _has_table(db: Connection, name: str) -> bool:
+    return inspect(db).has_table(name, db.schema_for_object(_version))
+
+
 def stored_revision(db: Connection) -> str | None:
-    return db.scalar(select(_version)) if inspect(db).has_table(VERSION_TABLE) else None
+    return db.scalar(select(_version)) if _has_table(db, VERSION_TABLE) else None
 
 
 def is_current(db: Connection) -> bool:
@@ -51,13 +55,21 @@ def replay(db: Connection) -> None:
     command.upgrade(config, "head")
 
 
-def _create(db: Connection) -> None:
-    if inspect(db).has_table("alembic_version"):
+def drop(db: Connection) -> None:
+    metadata.drop_all(db)
+    _version.drop(db)
+
+
+def refuse_foreign(db: Connection) -> None:
+    if _has_table(db, "alembic_version"):
         raise TradewindError(
             "[database] sql_alchemy_conn names another program's database, probably Airflow's. "
             "Tradewind never writes to it: name a new file."
         )
-    metadata.create_all(db)
+
+
+def _create(db: Connection) -> None:
+    metadata.create_all(db, checkfirst=False)
     _version.create(db)
     db.execute(_version.insert().values(version_num=revisions()[-1]))
     slots = conf.getint("core", "default_pool_task_slot_count")

@@ -1,0 +1,62 @@
+"""A store in a SQLite file."""
+
+import os
+import socket
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event
+
+from tradewind.config import paths
+from tradewind.store.backend import LOCK_SECONDS, StoreError
+
+
+def _configure(connection: sqlite3.Connection, _: Any) -> None:
+    connection.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+
+
+class Sqlite:
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        try:
+            if not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT, 0o600))
+        except OSError as error:
+            raise StoreError(f"Cannot create the store at {path}: {error.strerror}.") from None
+        options = {"isolation_level": None, "timeout": LOCK_SECONDS}
+        url = URL.create("sqlite", database=self.name)
+        self.engine = create_engine(url, connect_args=options, hide_parameters=True)
+        event.listen(self.engine, "connect", _configure)
+
+    def prepare(self, db: Connection) -> None:
+        # SQLite does not wait for a lock while it changes its journal.
+        with paths.lock("migration"):
+            db.exec_driver_sql("PRAGMA journal_mode=WAL")
+
+    def begin_write(self, db: Connection) -> None:
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def begin_snapshot(self, db: Connection) -> None:
+        db.exec_driver_sql("BEGIN")
+
+    def commit_and_wake(self, db: Connection) -> None:
+        db.commit()
+        # If nobody listens, the next engine to start, or its slow sweep, finds the entry.
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as bell, suppress(OSError):
+            bell.sendto(b"!", socket.MSG_DONTWAIT, paths.socket_path("wake"))
+
+    def explain(self, error: BaseException) -> StoreError:
+        return StoreError(f"The store at {self.name} failed: {error}")
+
+    def back_up(self, path: Path) -> None:
+        try:
+            with closing(sqlite3.connect(self.name)) as source, closing(sqlite3.connect(path)) as target:
+                source.backup(target)
+        except sqlite3.Error as error:
+            raise StoreError(f"The backup failed: {error}") from error
+
+    def shell(self) -> tuple[list[str], dict[str, str]]:
+        return ["sqlite3", "-cmd", "PRAGMA foreign_keys=ON", self.name], {}

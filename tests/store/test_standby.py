@@ -1,0 +1,173 @@
+"""Schedulers on PostgreSQL. A second home, with a runner of its own, stands for a second machine."""
+
+import signal
+
+import psycopg
+import pytest
+
+from installation import Installation, wait_for
+from postgres import Postgres
+
+URL = "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
+DAG = """
+import fcntl, os, time
+from pathlib import Path
+from airflow.models import Variable
+
+def note(word):
+    with open(Path(os.environ["STAGE"], "notes"), "a") as notes:
+        print(word, file=notes)
+
+with DAG("long", schedule=None):
+    @task(retries=1, retry_delay=timedelta(0))
+    def work():
+        stage = Path(os.environ["STAGE"])
+        with open(stage / "lock", "a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                note("overlap")
+            note(Path(os.environ["AIRFLOW_HOME"]).name)
+            while not (stage / "go").exists():
+                time.sleep(0.05)
+            (stage / "asking").touch()
+            return Variable.get("answer")
+    work()
+
+with DAG("short", schedule=None):
+    task(lambda: 1, task_id="t")()
+"""
+
+
+class Cluster:
+    def __init__(self, stage, url):
+        self.stage, self.url = stage, url
+        self.a, self.b = self.homes = [Installation(stage / name) for name in "ab"]
+        self.a.write("dags.py", DAG)
+        self.configure(
+            STAGE=str(stage),
+            AIRFLOW__CORE__DAGS_FOLDER=str(self.a.dags),
+            AIRFLOW__CORE__FERNET_KEY="A" * 43 + "=",
+            AIRFLOW__TRADEWIND__SHUTDOWN_GRACE="0",
+            **{URL: url},
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        (self.stage / "go").touch()
+        for home in self.homes:
+            for service in home.services:
+                service.send_signal(signal.SIGCONT)
+            home.stop()
+
+    def configure(self, **variables):
+        for home in self.homes:
+            home.env |= variables
+
+    def start(self, home, words):
+        before = said(home).count(words)
+        scheduler = home.start("scheduler")
+        wait_for(lambda: said(home).count(words) > before)
+        return scheduler
+
+    def notes(self):
+        path = self.stage / "notes"
+        return path.read_text().split() if path.exists() else []
+
+    def begin_work(self):
+        self.a.run("variables", "set", "answer", "42")
+        self.a.run("dags", "trigger", "long", "--run-id", "r")
+        wait_for(self.notes)
+
+    def finish_work(self):
+        (self.stage / "go").touch()
+        assert self.a.finished("long", "r") == "success"
+        return self.notes()
+
+    def freeze(self, scheduler):
+        """Between two of its transactions: in one, it would keep the write lock for a minute."""
+        with psycopg.connect(self.url) as db:
+            db.execute("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(b"tradewnd")])
+            waiting = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+            scheduler.send_signal(signal.SIGSTOP)
+            is_caught = db.execute(waiting).fetchone() != (0,)
+        if is_caught:
+            scheduler.send_signal(signal.SIGCONT)
+            self.freeze(scheduler)
+
+
+def said(home):
+    path = home.path / "scheduler.out"
+    return path.read_text() if path.exists() else ""
+
+
+@pytest.fixture
+def cluster(tmp_path, postgres):
+    with Cluster(tmp_path, postgres.new_database()) as cluster:
+        yield cluster
+
+
+def test_a_standby_in_the_same_home_adopts_running_tasks(cluster):
+    leader = cluster.start(cluster.a, "Leading")
+    cluster.start(cluster.a, f"Standing by: process {leader.pid}")
+    cluster.begin_work()
+    leader.kill()
+    wait_for(lambda: "generation 2" in said(cluster.a))
+    assert cluster.finish_work() == ["a"]
+
+
+@pytest.mark.parametrize("is_cleared", [False, True])
+def test_two_attempts_never_run_at_once_when_the_leader_dies(cluster, is_cleared):
+    cluster.configure(AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT="15")
+    leader = cluster.start(cluster.a, "Leading")
+    cluster.start(cluster.b, f"Standing by: process {leader.pid}")
+    cluster.begin_work()
+    leader.kill()
+    if is_cleared:
+        cluster.b.run("tasks", "clear", "long", "-y")
+    wait_for(lambda: "1 tasks may still run" in said(cluster.b))
+    assert cluster.b.trigger("short") == {"t": "success"}
+    wait_for(lambda: len(cluster.notes()) > 1)
+    assert cluster.finish_work() == ["a", "b"]
+
+
+def test_a_frozen_leader_that_wakes_writes_nothing_and_stands_by(cluster):
+    leader = cluster.start(cluster.a, "Leading")
+    standby = cluster.start(cluster.b, "Standing by")
+    assert cluster.a.trigger("short") == {"t": "success"}
+    cluster.freeze(leader)
+    wait_for(lambda: "generation 2" in said(cluster.b))
+    cluster.a.run("variables", "set", "answer", "42")
+    leader.send_signal(signal.SIGCONT)
+    cluster.a.run("dags", "trigger", "long", "--run-id", "r")
+    wait_for(lambda: f"Standing by: process {standby.pid}" in said(cluster.a))
+    assert cluster.finish_work() == ["b"]
+
+    standby.terminate()
+    assert standby.wait(60) == 0
+    assert cluster.b.trigger("short", run_id="back") == {"t": "success"}
+    assert "generation 3" in said(cluster.a)
+
+
+def test_a_restart_of_the_database_loses_nothing(tmp_path):
+    with Postgres() as server, Cluster(tmp_path, server.new_database()) as cluster:
+        cluster.start(cluster.a, "Leading")
+        cluster.start(cluster.b, "Standing by")
+        cluster.begin_work()
+        server.stop()
+        (tmp_path / "go").touch()
+        wait_for((tmp_path / "asking").exists)
+        assert cluster.a.run("db", "check", "--retry", "5", check=False).stderr.count("Cannot reach") == 6
+        server.start()
+        assert cluster.finish_work() == ["a"]
+        assert cluster.b.trigger("short") == {"t": "success"}
+        assert "Leading" not in said(cluster.b)
+
+
+def test_a_scheduler_works_behind_pgbouncer(cluster, postgres):
+    cluster.configure(**{URL: postgres.pooled(cluster.url)})
+    cluster.start(cluster.a, "Behind a connection pooler")
+    cluster.begin_work()
+    assert cluster.finish_work() == ["a"]
