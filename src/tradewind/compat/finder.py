@@ -4,37 +4,64 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from tradewind.compat.catalogue import provider_of
+from tradewind.compat.missing import LastFinder, plugin_part
 from tradewind.compat.names import MODULES, Target, names_of
+
+
+def _is_published(name: str) -> bool:
+    """Belongs to a real provider package."""
+    return name.startswith("airflow.providers") and not name.startswith("airflow.providers.standard")
 
 
 @cache
 def _packages() -> frozenset[str]:
-    """Every module of the table, and all above them. `airflow.providers` is a real folder."""
+    """Every module of the table and all above them, save a provider's own package: that must be installed."""
     parents = {name[:end] for name in MODULES for end, letter in enumerate(name) if letter == "."}
-    real = {name for name in parents if name.startswith("airflow.providers") and ".standard" not in name}
+    real = {name for name in parents if _is_published(name) and (provider_of(name) or ("", name))[1] == name}
     return frozenset((parents - real) | MODULES.keys())
 
 
 def _load(target: Target) -> Any:
     module = import_module(target.module)
+    if target.name and _is_published(target.module) and not hasattr(module, target.name):
+        raise ImportError(
+            f"{target.name} is no longer in {target.module}. See that provider's changelog for its successor."
+        )
     return getattr(module, target.name) if target.name else module
 
 
-class TableModule(ModuleType):
+class CompletedModule(ModuleType):
+    """Has the table's names besides its own."""
+
+    def __getattr__(self, name: str) -> Any:
+        if target := names_of(self.__name__).get(name):
+            value = self.__dict__[name] = _load(target)
+            return value
+        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}", name=name, obj=self)
+
+
+class TableModule(CompletedModule):
     def __getattr__(self, name: str) -> Any:
         names = names_of(self.__name__)
         if name == "__all__":
-            return [each for each in names if not each.startswith("_")]
-        if name in names:
-            value = self.__dict__[name] = _load(names[name])
-            return value
-        if (child := f"{self.__name__}.{name}") in _packages() or child == "airflow.providers":
-            return import_module(child)
-        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}", name=name, obj=self)
+            # A `*` must not need every provider that an old package led to.
+            is_package = self.__name__.count(".") < 2
+            return [
+                each
+                for each, target in names.items()
+                if each[0] != "_" and not (is_package and _is_published(target.module))
+            ]
+        if name not in names:
+            if (child := f"{self.__name__}.{name}") in _packages() or child == "airflow.providers":
+                return import_module(child)
+            if part := plugin_part(self.__name__, name):
+                return part
+        return super().__getattr__(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Importing `airflow.decorators.task_group` must not hide the function of that name.
@@ -43,12 +70,26 @@ class TableModule(ModuleType):
             super().__setattr__(name, value)
 
     def __dir__(self) -> list[str]:
-        return [*self.__dict__, *names_of(self.__name__)]
+        return [*self.__dict__, *self.__all__]
+
+
+class _CompletingLoader(SourceFileLoader):
+    """For a provider's module that has dropped some names."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        module.__class__ = CompletedModule
 
 
 class TableFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if name in _packages() else None  # type: ignore[arg-type]
+        if name not in _packages():
+            return None
+        if _is_published(name) and (real := PathFinder.find_spec(name, path)):
+            if name in MODULES and real.origin:
+                real.loader = _CompletingLoader(name, real.origin)
+            return real
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return TableModule(spec.name)
@@ -65,3 +106,4 @@ def adopt(facade: ModuleType, folder: str) -> None:
     facade.__class__ = TableModule
     if not any(isinstance(finder, TableFinder) for finder in sys.meta_path):
         sys.meta_path.insert(0, TableFinder())
+        sys.meta_path.append(LastFinder())

@@ -1,15 +1,18 @@
 """A run, as user code sees it."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pendulum import DateTime
 
 from tradewind.model.records import RunRecord
-from tradewind.model.requests.runs import FindRuns, FindTasks
+from tradewind.model.requests.runs import FindRuns, FindTasks, MarkRun
 from tradewind.model.states import RunState, RunType, TaskState
 from tradewind.sdk import serde
+from tradewind.sdk.asset_events import events_of_run
+from tradewind.sdk.exceptions import AirflowException
 from tradewind.sdk.link import ask
 from tradewind.sdk.log import mask_secret
 from tradewind.sdk.task_instance import TaskInstance
@@ -17,6 +20,19 @@ from tradewind.sdk.timezone import convert_to_utc
 
 if TYPE_CHECKING:
     from tradewind.sdk.dag import DAG
+
+
+_EXTERNAL = (RunType.MANUAL, RunType.OPERATOR_TRIGGERED)
+
+
+def plain_date(value: datetime) -> datetime:
+    """Requests carry the standard library's dates."""
+    return datetime.fromisoformat(convert_to_utc(value).isoformat()).replace(tzinfo=UTC)
+
+
+def _several(given: Any, convert: Any = str) -> tuple[Any, ...] | None:
+    """A filter takes one value or many. Without any, it lets all through."""
+    return tuple(map(convert, [given] if isinstance(given, str | datetime) else given)) if given else None
 
 
 class _Date:
@@ -49,14 +65,80 @@ class DagRun:
 
     @property
     def external_trigger(self) -> bool:
-        return self.run_type in (RunType.MANUAL, RunType.OPERATOR_TRIGGERED)
+        return self.run_type in _EXTERNAL
 
     @property
     def is_backfill(self) -> bool:
         return self.run_type is RunType.BACKFILL_JOB
 
+    @property
+    def consumed_asset_events(self) -> Any:
+        return events_of_run(self.id)
+
+    consumed_dataset_events = consumed_asset_events
+
     def get_state(self) -> RunState:
         return self.state
+
+    def set_state(self, state: str) -> None:
+        ask(MarkRun(self.id, RunState(state)))
+        self.state = RunState(state)
+
+    def refresh_from_db(self, session: object = None) -> None:
+        self.record = ask(FindRuns((self.dag_id,), (self.run_id,)))[0].run
+        self.state = self.record.state
+
+    def get_dag(self) -> "DAG":
+        if self.dag is None:
+            raise AirflowException(
+                f"The DAG of {self!r} is not loaded. Use DagBag().get_dag({self.dag_id!r})."
+            )
+        return self.dag
+
+    @staticmethod
+    def generate_run_id(run_type: str, logical_date: datetime | None = None, **dates: datetime) -> str:
+        return (
+            f"{run_type}__{(logical_date or dates.get('execution_date') or dates['run_after']).isoformat()}"
+        )
+
+    @staticmethod
+    def types_where(
+        *, external_trigger: bool | None = None, no_backfills: bool = False
+    ) -> tuple[RunType, ...]:
+        kinds = [kind for kind in RunType if not (no_backfills and kind is RunType.BACKFILL_JOB)]
+        return tuple(kind for kind in kinds if external_trigger in (None, kind in _EXTERNAL))
+
+    @classmethod
+    def find(
+        cls,
+        dag_id: str | Iterable[str] | None = None,
+        run_id: str | Iterable[str] | None = None,
+        execution_date: datetime | Iterable[datetime] | None = None,
+        state: str | None = None,
+        external_trigger: bool | None = None,
+        no_backfills: bool = False,
+        run_type: str | None = None,
+        session: object = None,
+        execution_start_date: datetime | None = None,
+        execution_end_date: datetime | None = None,
+        *,
+        logical_date: datetime | Iterable[datetime] | None = None,
+        logical_start_date: datetime | None = None,
+        logical_end_date: datetime | None = None,
+    ) -> list["DagRun"]:
+        """Oldest first."""
+        kinds = cls.types_where(external_trigger=external_trigger, no_backfills=no_backfills)
+        since, until = logical_start_date or execution_start_date, logical_end_date or execution_end_date
+        wanted = FindRuns(
+            _several(dag_id),
+            _several(run_id),
+            _several(logical_date or execution_date, plain_date),
+            _several(state, RunState),
+            tuple(kind for kind in kinds if run_type in (None, kind)),
+            plain_date(since) if since else None,
+            plain_date(until) if until else None,
+        )
+        return [cls(found.run, found.conf) for found in ask(wanted)] if wanted.run_types else []
 
     def _instances(self, wanted: FindTasks) -> list[TaskInstance]:
         tasks = self.dag.task_dict if self.dag else {}

@@ -152,3 +152,29 @@ class RemovedInAirflow3Warning(DeprecationWarning):
 
 class RemovedInAirflow4Warning(DeprecationWarning):
     pass
+
+
+class AirflowClusterPolicyViolation(AirflowException):
+    """From a cluster policy: the file gets an import error."""
+
+
+class AirflowClusterPolicySkipDag(AirflowException):
+    """From a cluster policy: the DAG is left out."""
+
+
+class AirflowClusterPolicyError(AirflowException):
+    pass
+
+
+class AirflowDagDuplicatedIdException(AirflowException):
+    def __init__(self, dag_id: str, incoming: str, existing: str) -> None:
+        super().__init__(f"The DAG id {dag_id!r} in {incoming} is taken by a DAG in {existing}.")
+        self.dag_id, self.incoming, self.existing = dag_id, incoming, existing
+
+
+class PoolNotFound(AirflowNotFoundException):
+    pass
+
+
+class SerializationError(AirflowException):
+    pass

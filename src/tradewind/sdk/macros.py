@@ -5,6 +5,7 @@ import time as time
 import uuid as uuid
 from datetime import datetime as datetime
 from datetime import timedelta as timedelta
+from importlib import import_module
 from random import random as random
 
 import dateutil as dateutil
@@ -25,3 +26,13 @@ def ds_format(ds: str, input_format: str, output_format: str) -> str:
 
 def datetime_diff_for_humans(dt: datetime, since: datetime | None = None) -> str:
     return pendulum.instance(dt).diff_for_humans(since and pendulum.instance(since))
+
+
+def __getattr__(name: str) -> object:
+    """Plugins' macros. By name: plugins are built on the SDK, not the reverse."""
+    found = (
+        None if name.startswith("_") else import_module("tradewind.compat.plugins").attribute("macros", name)
+    )
+    if found is None:
+        raise AttributeError(f"There is no macro {name!r}.")
+    return found

@@ -1,5 +1,6 @@
 """A task instance, as user code sees it: `ti`."""
 
+import getpass
 from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,9 @@ from urllib.parse import quote
 
 from tradewind.config import conf
 from tradewind.model.records import TaskRecord, has_retries_left
+from tradewind.model.requests.runs import FindTasks, MarkTask
 from tradewind.model.requests.xcoms import GetXComs, XComRow
+from tradewind.model.states import TaskState
 from tradewind.sdk import xcom
 from tradewind.sdk.link import ask
 from tradewind.sdk.log import LoggingMixin
@@ -80,6 +83,58 @@ class TaskInstance(LoggingMixin):
 
     def is_eligible_to_retry(self) -> bool:
         return has_retries_left(self.try_number, self.max_tries)
+
+    def current_state(self, session: object = None) -> TaskState | None:
+        """As it is stored now."""
+        found = ask(FindTasks((self.record.run,), (self.task_id,), self.map_index))
+        return found[0].state if found else None
+
+    def refresh_from_db(self, session: object = None) -> None:
+        self.state = self.current_state()
+
+    def set_state(self, state: str | None, session: object = None) -> bool:
+        """None clears the task. Returns whether anything changed."""
+        new = TaskState(state) if state else None
+        if is_changed := new != self.current_state():
+            ask(MarkTask(self.record.run, self.task_id, self.map_index, new))
+        self.state = new
+        return is_changed
+
+    def get_previous_ti(self, state: str | None = None, session: object = None) -> "TaskInstance | None":
+        """Its instance in the last run before this one that has the state."""
+        run = self.dag_run.get_previous_dagrun(state)
+        return run.get_task_instance(self.task_id) if run else None
+
+    def get_previous_execution_date(
+        self, state: str | None = None, session: object = None
+    ) -> datetime | None:
+        run = self.dag_run.get_previous_dagrun(state)
+        return run.logical_date if run else None
+
+    def get_previous_start_date(self, state: str | None = None, session: object = None) -> datetime | None:
+        previous = self.get_previous_ti(state)
+        return previous.start_date if previous else None
+
+    def get_previous_dagrun(self, state: str | None = None, session: object = None) -> "DagRun | None":
+        return self.dag_run.get_previous_dagrun(state)
+
+    @property
+    def pool(self) -> str | None:
+        return self.task and self.task.pool  # type: ignore[no-any-return]
+
+    @property
+    def queue(self) -> str | None:
+        return self.task and self.task.queue  # type: ignore[no-any-return]
+
+    @property
+    def unixname(self) -> str:
+        return getpass.getuser()
+
+    @property
+    def job_id(self) -> str | None:
+        return self.record.attempt
+
+    id = job_id
 
     def xcom_push(self, key: str, value: Any) -> None:
         BaseXCom.set(

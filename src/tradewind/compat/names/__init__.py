@@ -8,10 +8,21 @@ starts with a dot is inside Tradewind. `"*"` takes all the names of another modu
 from functools import cache
 from typing import NamedTuple
 
-from tradewind.compat.names import assets, core, settings, standard
+from tradewind.compat.names import (
+    assets,
+    contrib,
+    core,
+    models,
+    moved,
+    retired,
+    sdk,
+    settings,
+    standard,
+    utils,
+)
 
 MODULES: dict[str, dict[str, str]] = {}
-for _part in (core, assets, settings, standard):
+for _part in (core, models, sdk, utils, assets, settings, standard, contrib, moved, retired):
     for _module, _sources in _part.MODULES.items():
         _merged = MODULES.setdefault(_module, {})
         for _source, _names in _sources.items():

@@ -1,4 +1,4 @@
-"""Airflow's core and its task SDK."""
+"""Airflow's core, other than its models and utilities."""
 
 _EXCEPTIONS = """
     AirflowBadRequest AirflowConfigException AirflowDagCycleException AirflowException AirflowFailException
@@ -9,10 +9,9 @@ _EXCEPTIONS = """
     FailStopDagInvalidTriggerRule=FailFastDagInvalidTriggerRule ParamValidationError RemovedInAirflow3Warning
     RemovedInAirflow4Warning TaskAlreadyInTaskGroup TaskDeferralError TaskDeferralTimeout TaskDeferred
     TaskInstanceNotFound TaskNotFound UnmappableXComLengthPushed UnmappableXComTypePushed
-    XComForMappingNotPushed XComNotFound
+    XComForMappingNotPushed XComNotFound AirflowClusterPolicyError AirflowClusterPolicySkipDag
+    AirflowClusterPolicyViolation AirflowDagDuplicatedIdException PoolNotFound SerializationError
 """
-_CHAINS = "chain chain_linear cross_downstream"
-_STATES = "DagRunState=RunState TaskInstanceState=TaskState"
 
 MODULES: dict[str, dict[str, str]] = {
     "airflow": {
@@ -37,24 +36,6 @@ MODULES: dict[str, dict[str, str]] = {
     "airflow.macros": {
         ".sdk.macros": "datetime datetime_diff_for_humans dateutil ds_add ds_format json random time timedelta uuid"
     },
-    "airflow.models": {
-        ".sdk.connection": "Connection",
-        ".sdk.dag": "DAG",
-        ".sdk.dag_run": "DagRun",
-        ".sdk.mapped": "MappedOperator",
-        ".sdk.operator": "BaseOperator BaseOperatorLink Operator=BaseOperator",
-        ".sdk.params": "Param",
-        ".sdk.skip": "SkipMixin",
-        ".sdk.task_instance": "TaskInstance",
-        ".sdk.variable": "Variable",
-        ".sdk.xcom": "XCom=BaseXCom",
-    },
-    "airflow.models.baseoperator": {".sdk.operator": "BaseOperator BaseOperatorLink", ".sdk.edges": _CHAINS},
-    "airflow.models.dag": {".sdk.dag": "DAG", ".sdk.decorators.dag": "dag"},
-    "airflow.models.param": {".sdk.params": "DagParam Param ParamsDict"},
-    "airflow.models.variable": {".sdk.variable": "Variable"},
-    "airflow.models.xcom": {".sdk.xcom": "BaseXCom MAX_XCOM_SIZE XCOM_RETURN_KEY XCom=BaseXCom"},
-    "airflow.models.xcom_arg": {".sdk.xcom_arg": "PlainXComArg XComArg"},
     "airflow.timetables.base": {".timetables.base": "DagRunInfo DataInterval TimeRestriction Timetable"},
     "airflow.timetables.events": {".timetables.simple": "EventsTimetable"},
     "airflow.timetables.interval": {
@@ -68,45 +49,41 @@ MODULES: dict[str, dict[str, str]] = {
         ".sdk.triggers": """BaseEventTrigger BaseTrigger StartTriggerArgs TaskFailedEvent TaskSkippedEvent
             TaskSuccessEvent TriggerEvent"""
     },
-    "airflow.utils.context": {".sdk.context": "Context context_merge"},
-    "airflow.utils.dates": {".sdk.timezone": "days_ago"},
-    "airflow.utils.decorators": {".sdk.defaults": "apply_defaults"},
-    "airflow.utils.edgemodifier": {".sdk.edges": "EdgeModifier Label"},
-    "airflow.utils.log.logging_mixin": {".sdk.log": "LoggingMixin"},
-    "airflow.utils.log.secrets_masker": {".sdk.log": "mask_secret redact"},
-    "airflow.utils.state": {".model.states": _STATES},
-    "airflow.utils.task_group": {".sdk.task_group": "MappedTaskGroup TaskGroup"},
-    "airflow.utils.template": {".sdk.templating": "LiteralValue literal"},
-    "airflow.utils.timezone": {
-        ".sdk.timezone": """coerce_datetime convert_to_utc datetime from_timestamp is_localized is_naive
-            local_timezone make_aware make_naive parse parse_timezone utc utc_epoch utcnow"""
-    },
-    "airflow.utils.trigger_rule": {".model.states": "TriggerRule"},
-    "airflow.utils.weight_rule": {".model.states": "WeightRule"},
-    "airflow.sdk": {
+    "airflow.io": {".sdk.object_storage": "get_fs"},
+    "airflow.io.path": {".sdk.object_storage": "ObjectStoragePath"},
+    "airflow.io.store": {".sdk.object_storage": "attach"},
+    "airflow.settings": {
+        ".compat.policies": "pod_mutation_hook",
+        ".compat.support.orm": "SASession=Session Session engine",
+        ".compat.support.settings": "AIRFLOW_HOME DAGS_FOLDER PLUGINS_FOLDER TIMEZONE",
         ".config": "conf",
-        ".model.states": f"{_STATES} TriggerRule WeightRule",
-        ".operators.decorators": "task",
-        ".sdk.connection": "Connection",
-        ".sdk.context": "Context",
-        ".sdk.dag": "DAG",
-        ".sdk.decorators.dag": "dag",
-        ".sdk.decorators.group": "task_group",
-        ".sdk.edges": f"{_CHAINS} EdgeModifier Label",
-        ".sdk.macros": "macros=",
-        ".sdk.operator": "BaseOperator BaseOperatorLink",
-        ".sdk.params": "Param ParamsDict",
-        ".sdk.scope": "get_current_context get_parsing_context",
-        ".sdk.skip": "SkipMixin",
-        ".sdk.task_group": "TaskGroup",
-        ".sdk.task_instance": "TaskInstance",
-        ".sdk.templating": "literal",
-        ".sdk.variable": "Variable",
-        ".sdk.xcom": "BaseXCom",
-        ".sdk.xcom_arg": "XComArg",
+        "json": "json=",
     },
-    "airflow.sdk.bases.decorator": {"airflow.decorators.base": "*"},
-    "airflow.sdk.bases.operator": {"airflow.models.baseoperator": "*"},
-    "airflow.sdk.exceptions": {"airflow.exceptions": "*"},
-    "airflow.sdk.timezone": {"airflow.utils.timezone": "*"},
+    "airflow.api.common.trigger_dag": {".compat.support.runs": "trigger_dag"},
+    "airflow.api.common.experimental.trigger_dag": {"airflow.api.common.trigger_dag": "*"},
+    "airflow.compat.functools": {"functools": "cache cached_property"},
+    "airflow.typing_compat": {
+        "typing": "Literal ParamSpec Protocol Self TypedDict TypeGuard runtime_checkable"
+    },
+    "airflow.lineage.hook": {
+        ".compat.support.telemetry": """AssetLineageInfo HookLineage HookLineageCollector=NoOpCollector NoOpCollector
+            get_hook_lineage_collector"""
+    },
+    "airflow.stats": {".compat.support.telemetry": "Stats"},
+    "airflow.listeners": {".compat.plugins": "hookimpl"},
+    "airflow.policies": {".compat.plugins": "hookimpl"},
+    "airflow.plugins_manager": {".compat.plugins": "AirflowPlugin"},
+    "airflow.providers_manager": {".compat.providers": "DialectInfo HookInfo ProviderInfo ProvidersManager"},
+    "airflow.security.utils": {
+        ".compat.support.system": "get_components get_fqdn principal_from_username replace_hostname_pattern"
+    },
+    "airflow.api_fastapi.auth.managers.models.resource_details": {
+        ".compat.support.unused": "AssetAliasDetails AssetDetails"
+    },
+    "airflow.config_templates.airflow_local_settings": {".compat.support.unused": "DEFAULT_LOGGING_CONFIG"},
+    "airflow.www.utils": {},
+    "airflow.www.security": {".compat.support.unused": "AirflowSecurityManager"},
+    "airflow.www.fab_security.manager": {
+        ".compat.support.unused": "AUTH_DB AUTH_LDAP AUTH_OAUTH AUTH_OID AUTH_REMOTE_USER"
+    },
 }

@@ -1,0 +1,50 @@
+"""The published providers, installed or not, so that an error can name the one that is missing."""
+
+PREFIX = "apache-airflow-providers-"
+STANDARD = f"{PREFIX}standard"
+FAMILIES = frozenset({"apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft"})
+"""Folders under `airflow.providers` that several packages share."""
+
+_SAME_NAME = """
+    airbyte databricks datadog discord docker elasticsearch exasol ftp github grpc http imap jdbc jenkins mongo
+    mysql neo4j odbc openai opensearch opsgenie oracle pagerduty postgres presto redis salesforce samba sftp slack
+    smtp snowflake sqlite ssh tableau telegram teradata trino vertica zendesk
+"""
+_OTHER_NAMES = {
+    "amazon": "athena aws emr redshift s3 s3a s3n",
+    "apache-hive": "hive_cli hive_metastore hiveserver2",
+    "apache-kafka": "kafka",
+    "apache-spark": "spark spark_sql",
+    "cncf-kubernetes": "kubernetes",
+    "dbt-cloud": "dbt_cloud",
+    "google": "gcpbigquery gcpcloudsql gcs google_cloud_platform gs",
+    "hashicorp": "vault",
+    "microsoft-azure": "abfs abfss adl adls azure azure_data_factory wasb",
+    "microsoft-mssql": "mssql",
+    "slack": "slackwebhook",
+}
+
+
+def provider_for_connection(conn_type: str) -> str | None:
+    """Also for the scheme of an object store."""
+    if conn_type in _SAME_NAME.split():
+        return conn_type
+    return next((provider for provider, names in _OTHER_NAMES.items() if conn_type in names.split()), None)
+
+
+def provider_of(module: str) -> tuple[str, str] | None:
+    """The short name of the provider that a module belongs to, and that provider's own package."""
+    parts = module.split(".")
+    depth = 4 if len(parts) > 2 and parts[2] in FAMILIES else 3
+    if parts[:2] != ["airflow", "providers"] or len(parts) < depth:
+        return None
+    return "-".join(parts[2:depth]).replace("_", "-"), ".".join(parts[:depth])
+
+
+def package_name(name: str) -> str:
+    """`cncf.kubernetes` is `apache-airflow-providers-cncf-kubernetes`."""
+    return name if name.startswith(PREFIX) else PREFIX + name.replace(".", "-")
+
+
+def install_hint(provider: str) -> str:
+    return f"Run `tradewind providers install {provider}`."

@@ -1,0 +1,57 @@
+"""Says what to do about an `airflow` module that no finder has."""
+
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec
+from types import FrameType, ModuleType
+
+from tradewind.compat.catalogue import install_hint, provider_of
+
+_IMPORTING = "_find_and_load_unlocked"
+
+
+def _whole_name(name: str, frame: FrameType | None) -> str:
+    """Python imports `a.b.c` by importing `a.b` first."""
+    while frame and frame.f_code.co_filename.startswith("<frozen importlib"):
+        if frame.f_code.co_name == _IMPORTING and frame.f_locals["name"].startswith(f"{name}."):
+            name = frame.f_locals["name"]
+        frame = frame.f_back
+    return name
+
+
+def advice(module: str) -> str:
+    if not (provider := provider_of(module)) or provider[0] == "standard":
+        return "Tradewind does not have this part of Airflow."
+    name, package = provider
+    if package in sys.modules:
+        return f"The installed release of the {name} provider does not have it."
+    return f"The {name} provider is not installed. {install_hint(name)}"
+
+
+class LastFinder:
+    """Stands last among the finders. It also serves the modules that Airflow 1.10 made of plugins."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if not name.startswith("airflow."):
+            return None
+        if module := plugin_part(*name.rsplit(".", 1), modules_only=True):
+            return ModuleSpec(name, self, loader_state=module)  # type: ignore[arg-type]
+        # `importlib.util.find_spec` comes here too, and must be told None.
+        if (caller := sys._getframe(2)).f_code.co_name != _IMPORTING:
+            return None
+        raise ModuleNotFoundError(f"No module named {name!r}. {advice(_whole_name(name, caller))}", name=name)
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return spec.loader_state  # type: ignore[no-any-return]
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+
+def plugin_part(package: str, name: str, modules_only: bool = False) -> object:
+    kind = package.removeprefix("airflow.")
+    if kind not in ("operators", "hooks", "sensors", "macros") or name.startswith("_"):
+        return None
+    from tradewind.compat import plugins
+
+    return plugins.module(kind, name) if modules_only else plugins.attribute(kind, name)

@@ -1,0 +1,625 @@
+"""`airflow.contrib`, all of which is now in providers."""
+
+from tradewind.compat.names.paths import into_providers
+
+_OLD = {
+    "hooks.aws_athena_hook": {"amazon.aws.hooks.athena": "AWSAthenaHook=AthenaHook"},
+    "hooks.aws_datasync_hook": {"amazon.aws.hooks.datasync": "AWSDataSyncHook=DataSyncHook"},
+    "hooks.aws_dynamodb_hook": {"amazon.aws.hooks.dynamodb": "AwsDynamoDBHook=DynamoDBHook"},
+    "hooks.aws_firehose_hook": {"amazon.aws.hooks.kinesis": "FirehoseHook"},
+    "hooks.aws_glue_catalog_hook": {"amazon.aws.hooks.glue_catalog": "AwsGlueCatalogHook=GlueCatalogHook"},
+    "hooks.aws_hook": {"amazon.aws.hooks.base_aws": "AwsBaseHook AwsHook=AwsBaseHook boto3"},
+    "hooks.aws_lambda_hook": {"amazon.aws.hooks.lambda_function": "AwsLambdaHook=LambdaHook"},
+    "hooks.aws_logs_hook": {"amazon.aws.hooks.logs": "AwsLogsHook"},
+    "hooks.aws_sns_hook": {"amazon.aws.hooks.sns": "AwsSnsHook=SnsHook"},
+    "hooks.aws_sqs_hook": {"amazon.aws.hooks.sqs": "SQSHook=SqsHook SqsHook"},
+    "hooks.azure_container_instance_hook": {
+        "microsoft.azure.hooks.container_instance": "AzureContainerInstanceHook"
+    },
+    "hooks.azure_container_registry_hook": {
+        "microsoft.azure.hooks.container_registry": "AzureContainerRegistryHook"
+    },
+    "hooks.azure_container_volume_hook": {
+        "microsoft.azure.hooks.container_volume": "AzureContainerVolumeHook"
+    },
+    "hooks.azure_cosmos_hook": {"microsoft.azure.hooks.cosmos": "AzureCosmosDBHook"},
+    "hooks.azure_data_lake_hook": {"microsoft.azure.hooks.data_lake": "AzureDataLakeHook"},
+    "hooks.azure_fileshare_hook": {"microsoft.azure.hooks.fileshare": "AzureFileShareHook"},
+    "hooks.bigquery_hook": {
+        "google.cloud.hooks.bigquery": """
+            BigQueryBaseCursor BigQueryConnection BigQueryCursor BigQueryHook GbqConnector
+        """
+    },
+    "hooks.cassandra_hook": {"apache.cassandra.hooks.cassandra": "CassandraHook"},
+    "hooks.cloudant_hook": {"cloudant.hooks.cloudant": "CloudantHook"},
+    "hooks.databricks_hook": {
+        "databricks.hooks.databricks": """
+            CANCEL_RUN_ENDPOINT DatabricksHook GET_RUN_ENDPOINT RESTART_CLUSTER_ENDPOINT
+            RUN_LIFE_CYCLE_STATES RUN_NOW_ENDPOINT RunState START_CLUSTER_ENDPOINT SUBMIT_RUN_ENDPOINT
+            TERMINATE_CLUSTER_ENDPOINT
+        """
+    },
+    "hooks.datadog_hook": {"datadog.hooks.datadog": "DatadogHook"},
+    "hooks.datastore_hook": {"google.cloud.hooks.datastore": "DatastoreHook"},
+    "hooks.dingding_hook": {"dingding.hooks.dingding": "DingdingHook requests"},
+    "hooks.discord_webhook_hook": {"discord.hooks.discord_webhook": "DiscordWebhookHook"},
+    "hooks.emr_hook": {"amazon.aws.hooks.emr": "EmrHook"},
+    "hooks.ftp_hook": {"ftp.hooks.ftp": "FTPHook FTPSHook"},
+    "hooks.gcp_api_base_hook": {
+        "google.common.hooks.base_google": "GoogleBaseHook GoogleCloudBaseHook=GoogleBaseHook"
+    },
+    "hooks.gcp_bigtable_hook": {"google.cloud.hooks.bigtable": "BigtableHook"},
+    "hooks.gcp_cloud_build_hook": {"google.cloud.hooks.cloud_build": "CloudBuildHook"},
+    "hooks.gcp_compute_hook": {"google.cloud.hooks.compute": "ComputeEngineHook GceHook=ComputeEngineHook"},
+    "hooks.gcp_container_hook": {"google.cloud.hooks.kubernetes_engine": "GKEClusterHook=GKEHook GKEHook"},
+    "hooks.gcp_dataflow_hook": {"google.cloud.hooks.dataflow": "DataFlowHook=DataflowHook DataflowHook"},
+    "hooks.gcp_dataproc_hook": {"google.cloud.hooks.dataproc": "DataProcHook=DataprocHook DataprocHook"},
+    "hooks.gcp_dlp_hook": {"google.cloud.hooks.dlp": "CloudDLPHook DlpJob"},
+    "hooks.gcp_function_hook": {
+        "google.cloud.hooks.functions": "CloudFunctionsHook GcfHook=CloudFunctionsHook"
+    },
+    "hooks.gcp_kms_hook": {"google.cloud.hooks.kms": "CloudKMSHook GoogleCloudKMSHook=CloudKMSHook"},
+    "hooks.gcp_natural_language_hook": {"google.cloud.hooks.natural_language": "CloudNaturalLanguageHook"},
+    "hooks.gcp_pubsub_hook": {"google.cloud.hooks.pubsub": "PubSubException PubSubHook"},
+    "hooks.gcp_spanner_hook": {"google.cloud.hooks.spanner": "CloudSpannerHook=SpannerHook SpannerHook"},
+    "hooks.gcp_speech_to_text_hook": {
+        "google.cloud.hooks.speech_to_text": """
+            CloudSpeechToTextHook GCPSpeechToTextHook=CloudSpeechToTextHook
+        """
+    },
+    "hooks.gcp_sql_hook": {
+        "google.cloud.hooks.cloud_sql": """
+            CloudSQLDatabaseHook CloudSQLHook CloudSqlDatabaseHook=CloudSQLDatabaseHook
+            CloudSqlHook=CloudSQLHook
+        """
+    },
+    "hooks.gcp_tasks_hook": {"google.cloud.hooks.tasks": "CloudTasksHook"},
+    "hooks.gcp_text_to_speech_hook": {
+        "google.cloud.hooks.text_to_speech": """
+            CloudTextToSpeechHook GCPTextToSpeechHook=CloudTextToSpeechHook
+        """
+    },
+    "hooks.gcp_transfer_hook": {
+        "google.cloud.hooks.cloud_storage_transfer_service": """
+            CloudDataTransferServiceHook GCPTransferServiceHook=CloudDataTransferServiceHook
+        """
+    },
+    "hooks.gcp_translate_hook": {"google.cloud.hooks.translate": "CloudTranslateHook"},
+    "hooks.gcp_video_intelligence_hook": {
+        "google.cloud.hooks.video_intelligence": "CloudVideoIntelligenceHook"
+    },
+    "hooks.gcp_vision_hook": {"google.cloud.hooks.vision": "CloudVisionHook"},
+    "hooks.gcs_hook": {"google.cloud.hooks.gcs": "GCSHook GoogleCloudStorageHook=GCSHook"},
+    "hooks.gdrive_hook": {"google.suite.hooks.drive": "GoogleDriveHook"},
+    "hooks.grpc_hook": {"grpc.hooks.grpc": "GrpcHook"},
+    "hooks.imap_hook": {"imap.hooks.imap": "ImapHook Mail MailPart"},
+    "hooks.jenkins_hook": {"jenkins.hooks.jenkins": "JenkinsHook"},
+    "hooks.jira_hook": {"atlassian.jira.hooks.jira": "JiraHook"},
+    "hooks.mongo_hook": {"mongo.hooks.mongo": "MongoHook"},
+    "hooks.openfaas_hook": {"openfaas.hooks.openfaas": "OK_STATUS_CODE OpenFaasHook requests"},
+    "hooks.opsgenie_alert_hook": {"opsgenie.hooks.opsgenie": "OpsgenieAlertHook"},
+    "hooks.pagerduty_hook": {"pagerduty.hooks.pagerduty": "PagerdutyHook"},
+    "hooks.pinot_hook": {"apache.pinot.hooks.pinot": "PinotAdminHook PinotDbApiHook"},
+    "hooks.redis_hook": {"redis.hooks.redis": "RedisHook"},
+    "hooks.redshift_hook": {"amazon.aws.hooks.redshift_cluster": "RedshiftHook"},
+    "hooks.sagemaker_hook": {
+        "amazon.aws.hooks.sagemaker": """
+            LogState Position SageMakerHook argmin secondary_training_status_changed
+            secondary_training_status_message
+        """
+    },
+    "hooks.salesforce_hook": {"salesforce.hooks.salesforce": "SalesforceHook pd"},
+    "hooks.segment_hook": {"segment.hooks.segment": "SegmentHook analytics"},
+    "hooks.sftp_hook": {"sftp.hooks.sftp": "SFTPHook"},
+    "hooks.slack_webhook_hook": {"slack.hooks.slack_webhook": "SlackWebhookHook"},
+    "hooks.snowflake_hook": {"snowflake.hooks.snowflake": "SnowflakeHook"},
+    "hooks.spark_jdbc_hook": {"apache.spark.hooks.spark_jdbc": "SparkJDBCHook"},
+    "hooks.spark_sql_hook": {"apache.spark.hooks.spark_sql": "SparkSqlHook"},
+    "hooks.spark_submit_hook": {"apache.spark.hooks.spark_submit": "SparkSubmitHook"},
+    "hooks.ssh_hook": {"ssh.hooks.ssh": "SSHHook"},
+    "hooks.vertica_hook": {"vertica.hooks.vertica": "VerticaHook"},
+    "hooks.wasb_hook": {"microsoft.azure.hooks.wasb": "WasbHook"},
+    "hooks.winrm_hook": {"microsoft.winrm.hooks.winrm": "WinRMHook"},
+    "kubernetes.secret": {"cncf.kubernetes.secret": "Secret"},
+    "operators.adls_list_operator": {
+        "microsoft.azure.operators.adls": """
+            ADLSListOperator AzureDataLakeStorageListOperator=ADLSListOperator
+        """
+    },
+    "operators.adls_to_gcs": {
+        "google.cloud.transfers.adls_to_gcs": """
+            ADLSToGCSOperator AdlsToGoogleCloudStorageOperator=ADLSToGCSOperator
+        """
+    },
+    "operators.aws_athena_operator": {"amazon.aws.operators.athena": "AWSAthenaOperator=AthenaOperator"},
+    "operators.aws_sqs_publish_operator": {
+        "amazon.aws.operators.sqs": "SQSPublishOperator=SqsPublishOperator SqsPublishOperator"
+    },
+    "operators.awsbatch_operator": {
+        "amazon.aws.hooks.batch_client": "BatchProtocol",
+        "amazon.aws.operators.batch": "AWSBatchOperator=BatchOperator BatchOperator",
+    },
+    "operators.azure_container_instances_operator": {
+        "microsoft.azure.operators.container_instances": "AzureContainerInstancesOperator"
+    },
+    "operators.azure_cosmos_operator": {
+        "microsoft.azure.operators.cosmos": "AzureCosmosInsertDocumentOperator"
+    },
+    "operators.bigquery_check_operator": {
+        "google.cloud.operators.bigquery": """
+            BigQueryCheckOperator BigQueryIntervalCheckOperator BigQueryValueCheckOperator
+        """
+    },
+    "operators.bigquery_get_data": {"google.cloud.operators.bigquery": "BigQueryGetDataOperator"},
+    "operators.bigquery_operator": {
+        "google.cloud.operators.bigquery": """
+            BigQueryCreateEmptyDatasetOperator BigQueryCreateEmptyTableOperator
+            BigQueryCreateExternalTableOperator BigQueryDeleteDatasetOperator BigQueryExecuteQueryOperator
+            BigQueryGetDatasetOperator BigQueryGetDatasetTablesOperator
+            BigQueryOperator=BigQueryExecuteQueryOperator BigQueryPatchDatasetOperator
+            BigQueryUpdateDatasetOperator BigQueryUpsertTableOperator
+        """
+    },
+    "operators.bigquery_table_delete_operator": {
+        "google.cloud.operators.bigquery": """
+            BigQueryDeleteTableOperator BigQueryTableDeleteOperator=BigQueryDeleteTableOperator
+        """
+    },
+    "operators.bigquery_to_bigquery": {
+        "google.cloud.transfers.bigquery_to_bigquery": "BigQueryToBigQueryOperator"
+    },
+    "operators.bigquery_to_gcs": {
+        "google.cloud.transfers.bigquery_to_gcs": """
+            BigQueryToCloudStorageOperator=BigQueryToGCSOperator BigQueryToGCSOperator
+        """
+    },
+    "operators.bigquery_to_mysql_operator": {
+        "google.cloud.transfers.bigquery_to_mysql": "BigQueryToMySqlOperator"
+    },
+    "operators.cassandra_to_gcs": {
+        "google.cloud.transfers.cassandra_to_gcs": """
+            CassandraToGCSOperator CassandraToGoogleCloudStorageOperator=CassandraToGCSOperator
+        """
+    },
+    "operators.databricks_operator": {
+        "databricks.operators.databricks": "DatabricksRunNowOperator DatabricksSubmitRunOperator"
+    },
+    "operators.dataflow_operator": {
+        "google.cloud.operators.dataflow": """
+            DataFlowJavaOperator=DataflowCreateJavaJobOperator
+            DataFlowPythonOperator=DataflowCreatePythonJobOperator DataflowCreateJavaJobOperator
+            DataflowCreatePythonJobOperator DataflowTemplateOperator=DataflowTemplatedJobStartOperator
+            DataflowTemplatedJobStartOperator
+        """
+    },
+    "operators.dataproc_operator": {
+        "google.cloud.operators.dataproc": """
+            DataProcHadoopOperator=DataprocSubmitHadoopJobOperator
+            DataProcHiveOperator=DataprocSubmitHiveJobOperator
+            DataProcJobBaseOperator=DataprocJobBaseOperator DataProcPigOperator=DataprocSubmitPigJobOperator
+            DataProcPySparkOperator=DataprocSubmitPySparkJobOperator
+            DataProcSparkOperator=DataprocSubmitSparkJobOperator
+            DataProcSparkSqlOperator=DataprocSubmitSparkSqlJobOperator
+            DataprocClusterCreateOperator=DataprocCreateClusterOperator
+            DataprocClusterDeleteOperator=DataprocDeleteClusterOperator
+            DataprocClusterScaleOperator=DataprocScaleClusterOperator DataprocCreateClusterOperator
+            DataprocDeleteClusterOperator DataprocInstantiateInlineWorkflowTemplateOperator
+            DataprocInstantiateWorkflowTemplateOperator DataprocJobBaseOperator DataprocScaleClusterOperator
+            DataprocSubmitHadoopJobOperator DataprocSubmitHiveJobOperator DataprocSubmitPigJobOperator
+            DataprocSubmitPySparkJobOperator DataprocSubmitSparkJobOperator
+            DataprocSubmitSparkSqlJobOperator
+            DataprocWorkflowTemplateInstantiateInlineOperator=DataprocInstantiateInlineWorkflowTemplateOperator
+            DataprocWorkflowTemplateInstantiateOperator=DataprocInstantiateWorkflowTemplateOperator
+        """
+    },
+    "operators.datastore_export_operator": {
+        "google.cloud.operators.datastore": """
+            CloudDatastoreExportEntitiesOperator
+            DatastoreExportOperator=CloudDatastoreExportEntitiesOperator
+        """
+    },
+    "operators.datastore_import_operator": {
+        "google.cloud.operators.datastore": """
+            CloudDatastoreImportEntitiesOperator
+            DatastoreImportOperator=CloudDatastoreImportEntitiesOperator
+        """
+    },
+    "operators.dingding_operator": {"dingding.operators.dingding": "DingdingOperator"},
+    "operators.discord_webhook_operator": {"discord.operators.discord_webhook": "DiscordWebhookOperator"},
+    "operators.docker_swarm_operator": {"docker.operators.docker_swarm": "DockerSwarmOperator"},
+    "operators.druid_operator": {"apache.druid.operators.druid": "DruidOperator"},
+    "operators.dynamodb_to_s3": {"amazon.aws.transfers.dynamodb_to_s3": "DynamoDBToS3Operator"},
+    "operators.ecs_operator": {
+        "amazon.aws.hooks.ecs": "EcsProtocol",
+        "amazon.aws.operators.ecs": "EcsOperator=EcsRunTaskOperator EcsRunTaskOperator",
+    },
+    "operators.file_to_gcs": {
+        "google.cloud.transfers.local_to_gcs": """
+            FileToGoogleCloudStorageOperator=LocalFilesystemToGCSOperator LocalFilesystemToGCSOperator
+        """
+    },
+    "operators.file_to_wasb": {
+        "microsoft.azure.transfers.local_to_wasb": """
+            FileToWasbOperator=LocalFilesystemToWasbOperator LocalFilesystemToWasbOperator
+        """
+    },
+    "operators.gcp_bigtable_operator": {
+        "google.cloud.operators.bigtable": """
+            BigtableClusterUpdateOperator=BigtableUpdateClusterOperator BigtableCreateInstanceOperator
+            BigtableCreateTableOperator BigtableDeleteInstanceOperator BigtableDeleteTableOperator
+            BigtableInstanceCreateOperator=BigtableCreateInstanceOperator
+            BigtableInstanceDeleteOperator=BigtableDeleteInstanceOperator
+            BigtableTableCreateOperator=BigtableCreateTableOperator
+            BigtableTableDeleteOperator=BigtableDeleteTableOperator BigtableUpdateClusterOperator
+        """,
+        "google.cloud.sensors.bigtable": """
+            BigtableTableReplicationCompletedSensor
+            BigtableTableWaitForReplicationSensor=BigtableTableReplicationCompletedSensor
+        """,
+    },
+    "operators.gcp_cloud_build_operator": {
+        "google.cloud.operators.cloud_build": "CloudBuildCreateBuildOperator"
+    },
+    "operators.gcp_compute_operator": {
+        "google.cloud.operators.compute": """
+            ComputeEngineBaseOperator ComputeEngineCopyInstanceTemplateOperator
+            ComputeEngineInstanceGroupUpdateManagerTemplateOperator ComputeEngineSetMachineTypeOperator
+            ComputeEngineStartInstanceOperator ComputeEngineStopInstanceOperator
+            GceBaseOperator=ComputeEngineBaseOperator
+            GceInstanceGroupManagerUpdateTemplateOperator=ComputeEngineInstanceGroupUpdateManagerTemplateOperator
+            GceInstanceStartOperator=ComputeEngineStartInstanceOperator
+            GceInstanceStopOperator=ComputeEngineStopInstanceOperator
+            GceInstanceTemplateCopyOperator=ComputeEngineCopyInstanceTemplateOperator
+            GceSetMachineTypeOperator=ComputeEngineSetMachineTypeOperator
+        """
+    },
+    "operators.gcp_container_operator": {
+        "google.cloud.operators.kubernetes_engine": """
+            GKEClusterCreateOperator=GKECreateClusterOperator
+            GKEClusterDeleteOperator=GKEDeleteClusterOperator GKECreateClusterOperator
+            GKEDeleteClusterOperator GKEPodOperator=GKEStartPodOperator GKEStartPodOperator
+        """
+    },
+    "operators.gcp_dlp_operator": {
+        "google.cloud.operators.dlp": """
+            CloudDLPCancelDLPJobOperator CloudDLPCreateDLPJobOperator
+            CloudDLPCreateDeidentifyTemplateOperator CloudDLPCreateInspectTemplateOperator
+            CloudDLPCreateJobTriggerOperator CloudDLPCreateStoredInfoTypeOperator
+            CloudDLPDeidentifyContentOperator CloudDLPDeleteDLPJobOperator
+            CloudDLPDeleteDeidentifyTemplateOperator
+            CloudDLPDeleteDlpJobOperator=CloudDLPDeleteDLPJobOperator CloudDLPDeleteInspectTemplateOperator
+            CloudDLPDeleteJobTriggerOperator CloudDLPDeleteStoredInfoTypeOperator CloudDLPGetDLPJobOperator
+            CloudDLPGetDLPJobTriggerOperator CloudDLPGetDeidentifyTemplateOperator
+            CloudDLPGetDlpJobOperator=CloudDLPGetDLPJobOperator CloudDLPGetInspectTemplateOperator
+            CloudDLPGetJobTripperOperator=CloudDLPGetDLPJobTriggerOperator CloudDLPGetStoredInfoTypeOperator
+            CloudDLPInspectContentOperator CloudDLPListDLPJobsOperator
+            CloudDLPListDeidentifyTemplatesOperator CloudDLPListDlpJobsOperator=CloudDLPListDLPJobsOperator
+            CloudDLPListInfoTypesOperator CloudDLPListInspectTemplatesOperator
+            CloudDLPListJobTriggersOperator CloudDLPListStoredInfoTypesOperator CloudDLPRedactImageOperator
+            CloudDLPReidentifyContentOperator CloudDLPUpdateDeidentifyTemplateOperator
+            CloudDLPUpdateInspectTemplateOperator CloudDLPUpdateJobTriggerOperator
+            CloudDLPUpdateStoredInfoTypeOperator
+        """
+    },
+    "operators.gcp_function_operator": {
+        "google.cloud.operators.functions": """
+            CloudFunctionDeleteFunctionOperator CloudFunctionDeployFunctionOperator
+            GcfFunctionDeleteOperator=CloudFunctionDeleteFunctionOperator
+            GcfFunctionDeployOperator=CloudFunctionDeployFunctionOperator
+        """
+    },
+    "operators.gcp_natural_language_operator": {
+        "google.cloud.operators.natural_language": """
+            CloudLanguageAnalyzeEntitiesOperator=CloudNaturalLanguageAnalyzeEntitiesOperator
+            CloudLanguageAnalyzeEntitySentimentOperator=CloudNaturalLanguageAnalyzeEntitySentimentOperator
+            CloudLanguageAnalyzeSentimentOperator=CloudNaturalLanguageAnalyzeSentimentOperator
+            CloudLanguageClassifyTextOperator=CloudNaturalLanguageClassifyTextOperator
+            CloudNaturalLanguageAnalyzeEntitiesOperator CloudNaturalLanguageAnalyzeEntitySentimentOperator
+            CloudNaturalLanguageAnalyzeSentimentOperator CloudNaturalLanguageClassifyTextOperator
+        """
+    },
+    "operators.gcp_spanner_operator": {
+        "google.cloud.operators.spanner": """
+            CloudSpannerInstanceDatabaseDeleteOperator=SpannerDeleteDatabaseInstanceOperator
+            CloudSpannerInstanceDatabaseDeployOperator=SpannerDeployDatabaseInstanceOperator
+            CloudSpannerInstanceDatabaseQueryOperator=SpannerQueryDatabaseInstanceOperator
+            CloudSpannerInstanceDatabaseUpdateOperator=SpannerUpdateDatabaseInstanceOperator
+            CloudSpannerInstanceDeleteOperator=SpannerDeleteInstanceOperator
+            CloudSpannerInstanceDeployOperator=SpannerDeployInstanceOperator
+            SpannerDeleteDatabaseInstanceOperator SpannerDeleteInstanceOperator
+            SpannerDeployDatabaseInstanceOperator SpannerDeployInstanceOperator
+            SpannerQueryDatabaseInstanceOperator SpannerUpdateDatabaseInstanceOperator
+        """
+    },
+    "operators.gcp_speech_to_text_operator": {
+        "google.cloud.operators.speech_to_text": """
+            CloudSpeechToTextRecognizeSpeechOperator
+            GcpSpeechToTextRecognizeSpeechOperator=CloudSpeechToTextRecognizeSpeechOperator
+        """
+    },
+    "operators.gcp_sql_operator": {
+        "google.cloud.operators.cloud_sql": """
+            CloudSQLBaseOperator CloudSQLCreateInstanceDatabaseOperator CloudSQLCreateInstanceOperator
+            CloudSQLDeleteInstanceDatabaseOperator CloudSQLDeleteInstanceOperator
+            CloudSQLExecuteQueryOperator CloudSQLExportInstanceOperator CloudSQLImportInstanceOperator
+            CloudSQLInstancePatchOperator CloudSQLPatchInstanceDatabaseOperator
+            CloudSqlBaseOperator=CloudSQLBaseOperator
+            CloudSqlInstanceCreateOperator=CloudSQLCreateInstanceOperator
+            CloudSqlInstanceDatabaseCreateOperator=CloudSQLCreateInstanceDatabaseOperator
+            CloudSqlInstanceDatabaseDeleteOperator=CloudSQLDeleteInstanceDatabaseOperator
+            CloudSqlInstanceDatabasePatchOperator=CloudSQLPatchInstanceDatabaseOperator
+            CloudSqlInstanceDeleteOperator=CloudSQLDeleteInstanceOperator
+            CloudSqlInstanceExportOperator=CloudSQLExportInstanceOperator
+            CloudSqlInstanceImportOperator=CloudSQLImportInstanceOperator
+            CloudSqlInstancePatchOperator=CloudSQLInstancePatchOperator
+            CloudSqlQueryOperator=CloudSQLExecuteQueryOperator
+        """
+    },
+    "operators.gcp_tasks_operator": {
+        "google.cloud.operators.tasks": """
+            CloudTasksQueueCreateOperator CloudTasksQueueDeleteOperator CloudTasksQueueGetOperator
+            CloudTasksQueuePauseOperator CloudTasksQueuePurgeOperator CloudTasksQueueResumeOperator
+            CloudTasksQueueUpdateOperator CloudTasksQueuesListOperator CloudTasksTaskCreateOperator
+            CloudTasksTaskDeleteOperator CloudTasksTaskGetOperator CloudTasksTaskRunOperator
+            CloudTasksTasksListOperator
+        """
+    },
+    "operators.gcp_text_to_speech_operator": {
+        "google.cloud.operators.text_to_speech": """
+            CloudTextToSpeechSynthesizeOperator
+            GcpTextToSpeechSynthesizeOperator=CloudTextToSpeechSynthesizeOperator
+        """
+    },
+    "operators.gcp_transfer_operator": {
+        "google.cloud.operators.cloud_storage_transfer_service": """
+            CloudDataTransferServiceCancelOperationOperator CloudDataTransferServiceCreateJobOperator
+            CloudDataTransferServiceDeleteJobOperator CloudDataTransferServiceGCSToGCSOperator
+            CloudDataTransferServiceGetOperationOperator CloudDataTransferServiceListOperationsOperator
+            CloudDataTransferServicePauseOperationOperator CloudDataTransferServiceResumeOperationOperator
+            CloudDataTransferServiceS3ToGCSOperator CloudDataTransferServiceUpdateJobOperator
+            GcpTransferServiceJobCreateOperator=CloudDataTransferServiceCreateJobOperator
+            GcpTransferServiceJobDeleteOperator=CloudDataTransferServiceDeleteJobOperator
+            GcpTransferServiceJobUpdateOperator=CloudDataTransferServiceUpdateJobOperator
+            GcpTransferServiceOperationCancelOperator=CloudDataTransferServiceCancelOperationOperator
+            GcpTransferServiceOperationGetOperator=CloudDataTransferServiceGetOperationOperator
+            GcpTransferServiceOperationPauseOperator=CloudDataTransferServicePauseOperationOperator
+            GcpTransferServiceOperationResumeOperator=CloudDataTransferServiceResumeOperationOperator
+            GcpTransferServiceOperationsListOperator=CloudDataTransferServiceListOperationsOperator
+            GoogleCloudStorageToGoogleCloudStorageTransferOperator=CloudDataTransferServiceGCSToGCSOperator
+            S3ToGoogleCloudStorageTransferOperator=CloudDataTransferServiceS3ToGCSOperator
+        """
+    },
+    "operators.gcp_translate_operator": {"google.cloud.operators.translate": "CloudTranslateTextOperator"},
+    "operators.gcp_translate_speech_operator": {
+        "google.cloud.operators.translate_speech": """
+            CloudTranslateSpeechOperator GcpTranslateSpeechOperator=CloudTranslateSpeechOperator
+        """
+    },
+    "operators.gcp_video_intelligence_operator": {
+        "google.cloud.operators.video_intelligence": """
+            CloudVideoIntelligenceDetectVideoExplicitContentOperator
+            CloudVideoIntelligenceDetectVideoLabelsOperator CloudVideoIntelligenceDetectVideoShotsOperator
+        """
+    },
+    "operators.gcp_vision_operator": {
+        "google.cloud.operators.vision": """
+            CloudVisionAddProductToProductSetOperator
+            CloudVisionAnnotateImageOperator=CloudVisionImageAnnotateOperator
+            CloudVisionCreateProductOperator CloudVisionCreateProductSetOperator
+            CloudVisionCreateReferenceImageOperator CloudVisionDeleteProductOperator
+            CloudVisionDeleteProductSetOperator
+            CloudVisionDetectDocumentTextOperator=CloudVisionTextDetectOperator
+            CloudVisionDetectImageLabelsOperator CloudVisionDetectImageSafeSearchOperator
+            CloudVisionDetectTextOperator CloudVisionGetProductOperator CloudVisionGetProductSetOperator
+            CloudVisionImageAnnotateOperator
+            CloudVisionProductCreateOperator=CloudVisionCreateProductOperator
+            CloudVisionProductDeleteOperator=CloudVisionDeleteProductOperator
+            CloudVisionProductGetOperator=CloudVisionGetProductOperator
+            CloudVisionProductSetCreateOperator=CloudVisionCreateProductSetOperator
+            CloudVisionProductSetDeleteOperator=CloudVisionDeleteProductSetOperator
+            CloudVisionProductSetGetOperator=CloudVisionGetProductSetOperator
+            CloudVisionProductSetUpdateOperator=CloudVisionUpdateProductSetOperator
+            CloudVisionProductUpdateOperator=CloudVisionUpdateProductOperator
+            CloudVisionReferenceImageCreateOperator=CloudVisionCreateReferenceImageOperator
+            CloudVisionRemoveProductFromProductSetOperator CloudVisionTextDetectOperator
+            CloudVisionUpdateProductOperator CloudVisionUpdateProductSetOperator
+        """
+    },
+    "operators.gcs_acl_operator": {
+        "google.cloud.operators.gcs": """
+            GCSBucketCreateAclEntryOperator GCSObjectCreateAclEntryOperator
+            GoogleCloudStorageBucketCreateAclEntryOperator=GCSBucketCreateAclEntryOperator
+            GoogleCloudStorageObjectCreateAclEntryOperator=GCSObjectCreateAclEntryOperator
+        """
+    },
+    "operators.gcs_delete_operator": {
+        "google.cloud.operators.gcs": """
+            GCSDeleteObjectsOperator GoogleCloudStorageDeleteOperator=GCSDeleteObjectsOperator
+        """
+    },
+    "operators.gcs_download_operator": {
+        "google.cloud.transfers.gcs_to_local": """
+            GCSToLocalFilesystemOperator GoogleCloudStorageDownloadOperator=GCSToLocalFilesystemOperator
+        """
+    },
+    "operators.gcs_list_operator": {
+        "google.cloud.operators.gcs": """
+            GCSListObjectsOperator GoogleCloudStorageListOperator=GCSListObjectsOperator
+        """
+    },
+    "operators.gcs_operator": {
+        "google.cloud.operators.gcs": """
+            GCSCreateBucketOperator GoogleCloudStorageCreateBucketOperator=GCSCreateBucketOperator
+        """
+    },
+    "operators.gcs_to_bq": {
+        "google.cloud.transfers.gcs_to_bigquery": """
+            GCSToBigQueryOperator GoogleCloudStorageToBigQueryOperator=GCSToBigQueryOperator
+        """
+    },
+    "operators.gcs_to_gcs": {
+        "google.cloud.transfers.gcs_to_gcs": """
+            GCSToGCSOperator GoogleCloudStorageToGoogleCloudStorageOperator=GCSToGCSOperator
+        """
+    },
+    "operators.gcs_to_gdrive_operator": {"google.suite.transfers.gcs_to_gdrive": "GCSToGoogleDriveOperator"},
+    "operators.gcs_to_s3": {
+        "amazon.aws.transfers.gcs_to_s3": """
+            GCSToS3Operator GoogleCloudStorageToS3Operator=GCSToS3Operator
+        """
+    },
+    "operators.grpc_operator": {"grpc.operators.grpc": "GrpcOperator"},
+    "operators.hive_to_dynamodb": {"amazon.aws.transfers.hive_to_dynamodb": "HiveToDynamoDBOperator"},
+    "operators.imap_attachment_to_s3_operator": {
+        "amazon.aws.transfers.imap_attachment_to_s3": "ImapAttachmentToS3Operator"
+    },
+    "operators.jenkins_job_trigger_operator": {
+        "jenkins.operators.jenkins_job_trigger": "JenkinsJobTriggerOperator"
+    },
+    "operators.jira_operator": {"atlassian.jira.operators.jira": "JiraOperator"},
+    "operators.kubernetes_pod_operator": {"cncf.kubernetes.operators.pod": "KubernetesPodOperator"},
+    "operators.mongo_to_s3": {"amazon.aws.transfers.mongo_to_s3": "MongoToS3Operator"},
+    "operators.mssql_to_gcs": {
+        "google.cloud.transfers.mssql_to_gcs": """
+            MSSQLToGCSOperator MsSqlToGoogleCloudStorageOperator=MSSQLToGCSOperator
+        """
+    },
+    "operators.mysql_to_gcs": {
+        "google.cloud.transfers.mysql_to_gcs": """
+            MySQLToGCSOperator MySqlToGoogleCloudStorageOperator=MySQLToGCSOperator
+        """
+    },
+    "operators.opsgenie_alert_operator": {
+        "opsgenie.operators.opsgenie": """
+            OpsgenieAlertOperator=OpsgenieCreateAlertOperator OpsgenieCreateAlertOperator
+        """
+    },
+    "operators.oracle_to_azure_data_lake_transfer": {
+        "microsoft.azure.transfers.oracle_to_azure_data_lake": "OracleToAzureDataLakeOperator"
+    },
+    "operators.oracle_to_oracle_transfer": {
+        "oracle.transfers.oracle_to_oracle": """
+            OracleToOracleOperator OracleToOracleTransfer=OracleToOracleOperator
+        """
+    },
+    "operators.postgres_to_gcs_operator": {
+        "google.cloud.transfers.postgres_to_gcs": """
+            PostgresToGCSOperator PostgresToGoogleCloudStorageOperator=PostgresToGCSOperator
+        """
+    },
+    "operators.pubsub_operator": {
+        "google.cloud.operators.pubsub": """
+            PubSubCreateSubscriptionOperator PubSubCreateTopicOperator PubSubDeleteSubscriptionOperator
+            PubSubDeleteTopicOperator PubSubPublishMessageOperator
+            PubSubPublishOperator=PubSubPublishMessageOperator
+            PubSubSubscriptionCreateOperator=PubSubCreateSubscriptionOperator
+            PubSubSubscriptionDeleteOperator=PubSubDeleteSubscriptionOperator
+            PubSubTopicCreateOperator=PubSubCreateTopicOperator
+            PubSubTopicDeleteOperator=PubSubDeleteTopicOperator
+        """
+    },
+    "operators.redis_publish_operator": {"redis.operators.redis_publish": "RedisPublishOperator"},
+    "operators.s3_to_gcs_operator": {"google.cloud.transfers.s3_to_gcs": "S3ToGCSOperator"},
+    "operators.s3_to_gcs_transfer_operator": {
+        "google.cloud.operators.cloud_storage_transfer_service": "CloudDataTransferServiceS3ToGCSOperator"
+    },
+    "operators.s3_to_sftp_operator": {"amazon.aws.transfers.s3_to_sftp": "S3ToSFTPOperator"},
+    "operators.segment_track_event_operator": {
+        "segment.operators.segment_track_event": "SegmentTrackEventOperator"
+    },
+    "operators.sftp_operator": {"sftp.operators.sftp": "SFTPOperator"},
+    "operators.sftp_to_s3_operator": {"amazon.aws.transfers.sftp_to_s3": "SFTPToS3Operator"},
+    "operators.slack_webhook_operator": {"slack.operators.slack_webhook": "SlackWebhookOperator"},
+    "operators.snowflake_operator": {"snowflake.operators.snowflake": "SnowflakeOperator"},
+    "operators.sns_publish_operator": {"amazon.aws.operators.sns": "SnsPublishOperator"},
+    "operators.spark_jdbc_operator": {
+        "apache.spark.operators.spark_jdbc": "SparkJDBCOperator SparkSubmitOperator"
+    },
+    "operators.spark_sql_operator": {"apache.spark.operators.spark_sql": "SparkSqlOperator"},
+    "operators.spark_submit_operator": {"apache.spark.operators.spark_submit": "SparkSubmitOperator"},
+    "operators.sql_to_gcs": {
+        "google.cloud.transfers.sql_to_gcs": """
+            BaseSQLToGCSOperator BaseSQLToGoogleCloudStorageOperator=BaseSQLToGCSOperator
+        """
+    },
+    "operators.sqoop_operator": {"apache.sqoop.operators.sqoop": "SqoopOperator"},
+    "operators.ssh_operator": {"ssh.operators.ssh": "SSHOperator"},
+    "operators.vertica_operator": {"vertica.operators.vertica": "VerticaOperator"},
+    "operators.vertica_to_hive": {
+        "apache.hive.transfers.vertica_to_hive": """
+            VerticaToHiveOperator VerticaToHiveTransfer=VerticaToHiveOperator
+        """
+    },
+    "operators.vertica_to_mysql": {
+        "mysql.transfers.vertica_to_mysql": """
+            VerticaToMySqlOperator VerticaToMySqlTransfer=VerticaToMySqlOperator
+        """
+    },
+    "operators.wasb_delete_blob_operator": {
+        "microsoft.azure.operators.wasb_delete_blob": "WasbDeleteBlobOperator"
+    },
+    "operators.winrm_operator": {"microsoft.winrm.operators.winrm": "WinRMOperator"},
+    "secrets.aws_secrets_manager": {"amazon.aws.secrets.secrets_manager": "SecretsManagerBackend"},
+    "secrets.aws_systems_manager": {
+        "amazon.aws.secrets.systems_manager": "SystemsManagerParameterStoreBackend"
+    },
+    "secrets.azure_key_vault": {"microsoft.azure.secrets.key_vault": "AzureKeyVaultBackend"},
+    "secrets.gcp_secrets_manager": {
+        "google.cloud.secrets.secret_manager": """
+            CloudSecretManagerBackend CloudSecretsManagerBackend=CloudSecretManagerBackend
+        """
+    },
+    "secrets.hashicorp_vault": {"hashicorp.secrets.vault": "VaultBackend"},
+    "sensors.aws_athena_sensor": {"amazon.aws.sensors.athena": "AthenaSensor"},
+    "sensors.aws_glue_catalog_partition_sensor": {
+        "amazon.aws.sensors.glue_catalog_partition": "AwsGlueCatalogPartitionSensor=GlueCatalogPartitionSensor"
+    },
+    "sensors.aws_redshift_cluster_sensor": {
+        "amazon.aws.sensors.redshift_cluster": "AwsRedshiftClusterSensor=RedshiftClusterSensor"
+    },
+    "sensors.aws_sqs_sensor": {"amazon.aws.sensors.sqs": "SQSSensor=SqsSensor SqsSensor"},
+    "sensors.azure_cosmos_sensor": {"microsoft.azure.sensors.cosmos": "AzureCosmosDocumentSensor"},
+    "sensors.bigquery_sensor": {
+        "google.cloud.sensors.bigquery": """
+            BigQueryTableExistenceSensor BigQueryTableSensor=BigQueryTableExistenceSensor
+        """
+    },
+    "sensors.cassandra_record_sensor": {"apache.cassandra.sensors.record": "CassandraRecordSensor"},
+    "sensors.cassandra_table_sensor": {"apache.cassandra.sensors.table": "CassandraTableSensor"},
+    "sensors.celery_queue_sensor": {"celery.sensors.celery_queue": "CeleryQueueSensor"},
+    "sensors.datadog_sensor": {"datadog.sensors.datadog": "DatadogSensor"},
+    "sensors.ftp_sensor": {"ftp.sensors.ftp": "FTPSSensor FTPSensor"},
+    "sensors.gcp_transfer_sensor": {
+        "google.cloud.sensors.cloud_storage_transfer_service": """
+            CloudDataTransferServiceJobStatusSensor
+            GCPTransferServiceWaitForJobStatusSensor=CloudDataTransferServiceJobStatusSensor
+        """
+    },
+    "sensors.gcs_sensor": {
+        "google.cloud.sensors.gcs": """
+            GCSObjectExistenceSensor GCSObjectUpdateSensor GCSObjectsWithPrefixExistenceSensor
+            GCSUploadSessionCompleteSensor GoogleCloudStorageObjectSensor=GCSObjectExistenceSensor
+            GoogleCloudStorageObjectUpdatedSensor=GCSObjectUpdateSensor
+            GoogleCloudStoragePrefixSensor=GCSObjectsWithPrefixExistenceSensor
+            GoogleCloudStorageUploadSessionCompleteSensor=GCSUploadSessionCompleteSensor
+        """
+    },
+    "sensors.imap_attachment_sensor": {"imap.sensors.imap_attachment": "ImapAttachmentSensor"},
+    "sensors.jira_sensor": {"atlassian.jira.sensors.jira": "JiraSensor JiraTicketSensor"},
+    "sensors.mongo_sensor": {"mongo.sensors.mongo": "MongoSensor"},
+    "sensors.pubsub_sensor": {"google.cloud.sensors.pubsub": "PubSubPullSensor"},
+    "sensors.redis_key_sensor": {"redis.sensors.redis_key": "RedisKeySensor"},
+    "sensors.redis_pub_sub_sensor": {"redis.sensors.redis_pub_sub": "RedisPubSubSensor"},
+    "sensors.sagemaker_training_sensor": {"amazon.aws.sensors.sagemaker": "SageMakerTrainingSensor"},
+    "sensors.sftp_sensor": {"sftp.sensors.sftp": "SFTPSensor"},
+    "sensors.wasb_sensor": {"microsoft.azure.sensors.wasb": "WasbBlobSensor WasbPrefixSensor"},
+    "utils.gcp_field_sanitizer": {
+        "google.cloud.utils.field_sanitizer": "GcpBodyFieldSanitizer GcpFieldSanitizerException"
+    },
+    "utils.gcp_field_validator": {
+        "google.cloud.utils.field_validator": """
+            GcpBodyFieldValidator GcpFieldValidationException GcpValidationSpecificationException
+        """
+    },
+}
+MODULES = into_providers("airflow.contrib", _OLD)

@@ -1,0 +1,86 @@
+"""`airflow.models`, and the other homes of Airflow's database rows."""
+
+_ORM = ".compat.support.orm"
+_RUNS = ".compat.support.runs"
+_SETTINGS = ".compat.support.settings"
+
+MODULES: dict[str, dict[str, str]] = {
+    "airflow.models": {
+        _ORM: """Base=Model DagTag DagWarning ImportError=ParseImportError Log Pool RenderedTaskInstanceFields SlaMiss
+            TaskFail TaskReschedule Trigger""",
+        _RUNS: "DagModel clear_task_instances",
+        ".engine.dagbag": "DagBag",
+        ".sdk.connection": "Connection",
+        ".sdk.dag": "DAG",
+        ".sdk.dag_run": "DagRun",
+        ".sdk.ids": "ID_LEN",
+        ".sdk.mapped": "MappedOperator",
+        ".sdk.operator": "BaseOperator BaseOperatorLink Operator=BaseOperator",
+        ".sdk.params": "Param",
+        ".sdk.skip": "SkipMixin",
+        ".sdk.task_instance": "TaskInstance",
+        ".sdk.variable": "Variable",
+        ".sdk.xcom": "XCOM_RETURN_KEY XCom=BaseXCom",
+    },
+    "airflow.models.abstractoperator": {
+        _SETTINGS: "DEFAULT_OWNER DEFAULT_QUEUE DEFAULT_RETRIES TaskStateChangeCallback=Callback",
+        ".sdk.operator": "AbstractOperator=BaseOperator",
+    },
+    "airflow.models.base": {_ORM: "Base=Model", ".sdk.ids": "ID_LEN"},
+    "airflow.models.baseoperator": {
+        _SETTINGS: "DEFAULT_QUEUE TaskStateChangeCallback=Callback",
+        ".sdk.defaults": "BaseOperatorMeta",
+        ".sdk.edges": "chain chain_linear cross_downstream",
+        ".sdk.operator": "BaseOperator BaseOperatorLink",
+    },
+    "airflow.models.baseoperatorlink": {".sdk.operator": "BaseOperatorLink"},
+    "airflow.models.dag": {
+        _ORM: "DagTag",
+        _RUNS: "DagModel clear_task_instances get_last_dagrun",
+        _SETTINGS: "DagStateChangeCallback=Callback",
+        ".sdk.dag": "DAG",
+        ".sdk.dag_run": "DagRun",
+        ".sdk.decorators.dag": "dag",
+        "typing": "ScheduleArg=Any ScheduleInterval=Any",
+    },
+    "airflow.models.dagbag": {".engine.dagbag": "DagBag"},
+    "airflow.dag_processing.dagbag": {".engine.dagbag": "BundleDagBag=DagBag DagBag"},
+    "airflow.models.dagrun": {
+        ".model.states": "DagRunState=RunState DagRunType=RunType",
+        ".sdk.dag_run": "DagRun",
+    },
+    "airflow.models.dagwarning": {_ORM: "DagWarning"},
+    "airflow.models.errors": {_ORM: "ImportError=ParseImportError ParseImportError"},
+    "airflow.models.log": {_ORM: "Log"},
+    "airflow.models.mappedoperator": {".sdk.mapped": "MappedOperator OperatorPartial"},
+    "airflow.models.operator": {".sdk.operator": "Operator=BaseOperator"},
+    "airflow.models.param": {".sdk.params": "DagParam Param ParamsDict"},
+    "airflow.models.pool": {_ORM: "Pool"},
+    "airflow.models.renderedtifields": {_ORM: "RenderedTaskInstanceFields"},
+    "airflow.models.serialized_dag": {_ORM: "SerializedDagModel"},
+    "airflow.models.slamiss": {_ORM: "SlaMiss"},
+    "airflow.models.taskfail": {_ORM: "TaskFail"},
+    "airflow.models.taskinstance": {
+        _RUNS: "clear_task_instances",
+        ".model.states": "TaskInstanceState=TaskState",
+        ".sdk.context": "Context",
+        ".sdk.scope": "set_current_context",
+        ".sdk.task_instance": "TaskInstance",
+        ".sdk.xcom": "TaskInstanceKey",
+    },
+    "airflow.models.taskinstancekey": {".sdk.xcom": "TaskInstanceKey"},
+    "airflow.models.taskmixin": {
+        ".sdk.edges": "DAGNode=DependencyMixin DependencyMixin TaskMixin=DependencyMixin"
+    },
+    "airflow.models.taskreschedule": {_ORM: "TaskReschedule"},
+    "airflow.models.trigger": {_ORM: "Trigger"},
+    "airflow.models.variable": {".sdk.variable": "Variable"},
+    "airflow.models.xcom": {
+        ".sdk.xcom": """BaseXCom LazyXComAccess=LazyXComSequence LazyXComSelectSequence=LazyXComSequence MAX_XCOM_SIZE
+            XCOM_RETURN_KEY XCom=BaseXCom"""
+    },
+    "airflow.models.xcom_arg": {".sdk.xcom_arg": "MapXComArg PlainXComArg XComArg ZipXComArg"},
+    "airflow.jobs": {_ORM: "BaseJob=Job"},
+    "airflow.jobs.base_job": {_ORM: "BaseJob=Job"},
+    "airflow.jobs.job": {_ORM: "Job"},
+}

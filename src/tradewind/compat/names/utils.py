@@ -1,0 +1,68 @@
+"""`airflow.utils`."""
+
+_HELPERS = ".compat.support.helpers"
+_ORM = ".compat.support.orm"
+_SYSTEM = ".compat.support.system"
+
+MODULES: dict[str, dict[str, str]] = {
+    "airflow.utils": {".sdk.defaults": "apply_defaults"},
+    "airflow.utils.context": {".sdk.context": "Context context_merge"},
+    "airflow.utils.dag_cycle_tester": {_HELPERS: "check_cycle test_cycle=check_cycle"},
+    "airflow.utils.dag_parsing_context": {".sdk.scope": "get_parsing_context"},
+    "airflow.utils.dates": {
+        ".sdk.timezone": "days_ago parse_execution_date=parse timezone=",
+        ".timetables.ticks": "cron_presets=CRON_PRESETS",
+        "datetime": "datetime timedelta",
+    },
+    "airflow.utils.db": {_ORM: "create_session merge_conn provide_session"},
+    "airflow.utils.decorators": {".sdk.defaults": "apply_defaults"},
+    "airflow.utils.deprecation_tools": {".compat.support.deprecation": "add_deprecated_classes"},
+    "airflow.utils.edgemodifier": {".sdk.edges": "EdgeModifier Label"},
+    "airflow.utils.file": {_SYSTEM: "mkdirs", "tempfile": "TemporaryDirectory"},
+    "airflow.utils.hashlib_wrapper": {_HELPERS: "md5"},
+    "airflow.utils.helpers": {
+        _HELPERS: """as_flattened_list as_tuple at_most_one chunks convert_camel_to_snake exactly_one is_container
+            merge_dicts parse_template_string partition prune_dict reduce_in_chunks""",
+        ".sdk.edges": "chain cross_downstream",
+        ".sdk.ids": "validate_group_key validate_key",
+        ".sdk.templating": "render_template_as_native=render render_template_to_string=render",
+    },
+    "airflow.utils.json": {
+        ".compat.support.serialization": "AirflowJsonEncoder=WebEncoder WebEncoder XComDecoder XComEncoder"
+    },
+    "airflow.utils.log.file_processor_handler": {".compat.support.unused": "FileProcessorHandler"},
+    "airflow.utils.log.file_task_handler": {".compat.support.unused": "FileTaskHandler"},
+    "airflow.utils.log.logging_mixin": {".sdk.log": "LoggingMixin"},
+    "airflow.utils.log.secrets_masker": {".sdk.log": "mask_secret redact"},
+    "airflow.utils.module_loading": {_HELPERS: "import_string iter_namespace qualname"},
+    "airflow.utils.net": {_SYSTEM: "get_host_ip_address", "socket": "get_hostname=getfqdn getfqdn"},
+    "airflow.utils.operator_helpers": {
+        ".sdk.calling": "determine_kwargs make_kwargs_callable",
+        ".sdk.context": "context_to_airflow_vars",
+        ".compat.support.calling": "AIRFLOW_VAR_NAME_FORMAT_MAPPING KeywordParameters",
+    },
+    "airflow.utils.platform": {"getpass": "getuser"},
+    "airflow.utils.process_utils": {
+        _SYSTEM: "execute_in_subprocess execute_in_subprocess_with_kwargs=execute_in_subprocess patch_environ"
+    },
+    "airflow.utils.session": {_ORM: "NEW_SESSION create_session provide_session"},
+    "airflow.utils.state": {
+        ".compat.support.state": "State",
+        ".model.states": "DagRunState=RunState TaskInstanceState=TaskState",
+    },
+    "airflow.utils.strings": {_HELPERS: "get_random_string to_boolean"},
+    "airflow.utils.task_group": {".sdk.task_group": "MappedTaskGroup TaskGroup"},
+    "airflow.utils.template": {".sdk.templating": "LiteralValue literal"},
+    "airflow.utils.timeout": {".sdk.timeout": "timeout"},
+    "airflow.utils.timezone": {
+        ".sdk.timezone": """coerce_datetime convert_to_utc datetime from_timestamp is_localized is_naive
+            local_timezone make_aware make_naive parse parse_timezone utc utc_epoch utcnow"""
+    },
+    "airflow.utils.trigger_rule": {".model.states": "TriggerRule"},
+    "airflow.utils.types": {".model.states": "DagRunType=RunType", ".sdk.sentinels": "ArgNotSet NOTSET"},
+    "airflow.utils.weight_rule": {".model.states": "WeightRule"},
+    "airflow.utils.xcom": {".sdk.xcom": "MAX_XCOM_SIZE XCOM_RETURN_KEY"},
+    "airflow.utils.yaml": {
+        "yaml": "FullLoader SafeDumper SafeLoader YAMLError dump load safe_dump safe_load safe_load_all"
+    },
+}

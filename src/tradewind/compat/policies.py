@@ -1,0 +1,44 @@
+"""Cluster policies: the functions in `airflow_local_settings`, which see every DAG as it is loaded."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.exceptions import AirflowClusterPolicySkipDag
+
+MODULE = "airflow_local_settings"
+NOT_RUN = ("task_instance_mutation_hook", "get_airflow_context_vars", "get_dagbag_import_timeout")
+
+
+@cache
+def local_settings() -> ModuleType | None:
+    """An error in it fails every file: a policy that is broken must not let DAGs through."""
+    return import_module(MODULE) if find_spec(MODULE) else None
+
+
+def _policy(name: str) -> Callable[[Any], None]:
+    return getattr(local_settings(), name, lambda _: None)
+
+
+def admitted(dags: Iterable[DAG]) -> Iterator[DAG]:
+    """The DAGs that no policy skips, as the policies have changed them."""
+    for_dag, for_task = (
+        _policy("dag_policy"),
+        _policy("task_policy" if hasattr(local_settings(), "task_policy") else "policy"),
+    )
+    for dag in dags:
+        try:
+            for_dag(dag)
+            for task in dag.tasks:
+                for_task(task)
+        except AirflowClusterPolicySkipDag:
+            continue
+        yield dag
+
+
+def pod_mutation_hook(pod: Any) -> None:
+    _policy("pod_mutation_hook")(pod)

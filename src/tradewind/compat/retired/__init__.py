@@ -1,0 +1,1 @@
+"""Operators that providers have dropped, as thin subclasses of their successors."""

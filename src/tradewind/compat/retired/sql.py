@@ -1,0 +1,96 @@
+"""One operator for each database, from before `SQLExecuteQueryOperator`."""
+
+from typing import Any
+
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+
+
+def _for_hook(kwargs: dict[str, Any], **given: Any) -> dict[str, Any]:
+    """The arguments, with those that were given to the old operator passed on to the hook."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return kwargs | {"hook_params": chosen | (kwargs.get("hook_params") or {})}
+
+
+class _OneDatabase(SQLExecuteQueryOperator):
+    def _connect(self, conn_id: str, kwargs: dict[str, Any]) -> None:
+        """The old argument wins over a `conn_id` in `default_args`, unless it was left at its default."""
+        if not (kwargs.get("conn_id") and conn_id.endswith("_default")):
+            kwargs = kwargs | {"conn_id": conn_id}
+        super().__init__(**kwargs)
+
+
+class PostgresOperator(_OneDatabase):
+    def __init__(
+        self,
+        *,
+        postgres_conn_id: str = "postgres_default",
+        runtime_parameters: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        options = " ".join(f"-c {name}={value}" for name, value in (runtime_parameters or {}).items())
+        self._connect(postgres_conn_id, _for_hook(kwargs, options=options or None))
+        self.postgres_conn_id = postgres_conn_id
+
+
+class MySqlOperator(_OneDatabase):
+    def __init__(
+        self, *, mysql_conn_id: str = "mysql_default", database: str | None = None, **kwargs: Any
+    ) -> None:
+        self._connect(mysql_conn_id, _for_hook(kwargs, schema=database))
+        self.mysql_conn_id = mysql_conn_id
+
+
+class MsSqlOperator(_OneDatabase):
+    def __init__(
+        self, *, mssql_conn_id: str = "mssql_default", database: str | None = None, **kwargs: Any
+    ) -> None:
+        self._connect(mssql_conn_id, _for_hook(kwargs, schema=database))
+        self.mssql_conn_id = mssql_conn_id
+
+
+class SqliteOperator(_OneDatabase):
+    def __init__(self, *, sqlite_conn_id: str = "sqlite_default", **kwargs: Any) -> None:
+        self._connect(sqlite_conn_id, kwargs)
+
+
+class OracleOperator(_OneDatabase):
+    def __init__(self, *, oracle_conn_id: str = "oracle_default", **kwargs: Any) -> None:
+        self._connect(oracle_conn_id, kwargs)
+
+
+class JdbcOperator(_OneDatabase):
+    def __init__(self, *, jdbc_conn_id: str = "jdbc_default", **kwargs: Any) -> None:
+        self._connect(jdbc_conn_id, kwargs)
+
+
+class TrinoOperator(_OneDatabase):
+    def __init__(self, *, trino_conn_id: str = "trino_default", **kwargs: Any) -> None:
+        self._connect(trino_conn_id, kwargs)
+
+
+class VerticaOperator(_OneDatabase):
+    def __init__(self, *, vertica_conn_id: str = "vertica_default", **kwargs: Any) -> None:
+        self._connect(vertica_conn_id, kwargs)
+
+
+class RedshiftSQLOperator(_OneDatabase):
+    def __init__(self, *, redshift_conn_id: str = "redshift_default", **kwargs: Any) -> None:
+        self._connect(redshift_conn_id, kwargs)
+
+
+class SnowflakeOperator(_OneDatabase):
+    def __init__(
+        self,
+        *,
+        snowflake_conn_id: str = "snowflake_default",
+        warehouse: str | None = None,
+        database: str | None = None,
+        role: str | None = None,
+        schema: str | None = None,
+        authenticator: str | None = None,
+        session_parameters: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        place = {"warehouse": warehouse, "database": database, "role": role, "schema": schema}
+        session = {"authenticator": authenticator, "session_parameters": session_parameters}
+        self._connect(snowflake_conn_id, _for_hook(kwargs, **place, **session))

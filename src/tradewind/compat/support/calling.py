@@ -1,0 +1,36 @@
+"""How Airflow hands the context to functions and to subprocesses."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from tradewind.sdk.calling import determine_kwargs
+
+AIRFLOW_VAR_NAME_FORMAT_MAPPING = {
+    f"AIRFLOW_CONTEXT_{name.upper()}": {
+        "default": f"airflow.ctx.{name}",
+        "env_var_format": f"AIRFLOW_CTX_{name.upper()}",
+    }
+    for name in (
+        "dag_id",
+        "task_id",
+        "logical_date",
+        "execution_date",
+        "try_number",
+        "dag_run_id",
+        "dag_owner",
+        "dag_email",
+    )
+}
+
+
+class KeywordParameters(NamedTuple):
+    kwargs: Mapping[str, Any]
+
+    @classmethod
+    def determine(cls, func: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Self:
+        return cls(determine_kwargs(func, args, kwargs))
+
+    def unpacking(self) -> Mapping[str, Any]:
+        return self.kwargs
+
+    serializing = unpacking

@@ -1,0 +1,85 @@
+"""What Airflow's users do to DAGs and runs through its models, done through the runner."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from tradewind.compat.support.orm import Table
+from tradewind.model.errors import Conflict, NotFound
+from tradewind.model.requests.runs import DagInfo, FindRuns, GetDag, MarkTask, SetPaused, TriggerRun
+from tradewind.sdk import serde
+from tradewind.sdk.dag_run import DagRun, plain_date
+from tradewind.sdk.exceptions import DagNotFound, DagRunAlreadyExists
+from tradewind.sdk.link import ask
+from tradewind.sdk.task_instance import TaskInstance
+from tradewind.sdk.timezone import utcnow
+
+
+class DagModel(metaclass=Table):
+    def __init__(self, info: DagInfo) -> None:
+        self.dag_id, self.fileloc, self.is_paused = info.dag_id, info.path, info.is_paused
+        self.is_stale, self.is_active = info.is_stale, not info.is_stale
+
+    def __repr__(self) -> str:
+        return f"<DAG: {self.dag_id}>"
+
+    @classmethod
+    def get_dagmodel(cls, dag_id: str, session: object = None) -> "DagModel | None":
+        info = ask(GetDag(dag_id))
+        return cls(info) if info else None
+
+    get_current = get_dagmodel
+
+    @classmethod
+    def get_paused_dag_ids(cls, dag_ids: Iterable[str], session: object = None) -> set[str]:
+        return {dag.dag_id for dag in map(cls.get_dagmodel, dag_ids) if dag and dag.is_paused}
+
+    def get_is_paused(self, *, session: object = None) -> bool:
+        return self.is_paused
+
+    def set_is_paused(self, is_paused: bool, including_subdags: bool = True, session: object = None) -> None:
+        ask(SetPaused(self.dag_id, is_paused))
+        self.is_paused = is_paused
+
+    def get_last_dagrun(
+        self, session: object = None, include_externally_triggered: bool = False
+    ) -> DagRun | None:
+        return get_last_dagrun(self.dag_id, session, include_externally_triggered)
+
+
+def get_last_dagrun(
+    dag_id: str, session: object = None, include_externally_triggered: bool = False
+) -> DagRun | None:
+    kinds = None if include_externally_triggered else DagRun.types_where(external_trigger=False)
+    found = ask(FindRuns((dag_id,), run_types=kinds, newest_first=True, limit=1))
+    return DagRun(found[0].run, found[0].conf) if found else None
+
+
+def trigger_dag(
+    dag_id: str,
+    run_id: str | None = None,
+    conf: dict[str, Any] | str | None = None,
+    execution_date: datetime | None = None,
+    replace_microseconds: bool = True,
+    *,
+    logical_date: datetime | None = None,
+    triggered_by: object = None,
+    session: object = None,
+) -> DagRun:
+    date = plain_date(logical_date or execution_date or utcnow())
+    values = json.loads(conf) if isinstance(conf, str) else conf or {}
+    date = date.replace(microsecond=0) if replace_microseconds else date
+    try:
+        started = ask(TriggerRun(dag_id, run_id, date, conf=serde.dumps(values)))
+    except NotFound as error:
+        raise DagNotFound(str(error)) from None
+    except Conflict as error:
+        raise DagRunAlreadyExists(str(error)) from None
+    return DagRun(started.run, started.conf)
+
+
+def clear_task_instances(tis: Iterable[TaskInstance], session: object = None, *, dag: object = None) -> None:
+    for ti in tis:
+        ask(MarkTask(ti.record.run, ti.task_id, ti.map_index, None))
+        ti.state = None

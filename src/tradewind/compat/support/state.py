@@ -1,0 +1,31 @@
+"""`State`: the states of runs and tasks under one name."""
+
+from tradewind.model.states import FAILED_STATES, FINISHED_STATES, PASSED_STATES, RunState, TaskState
+
+
+class State:
+    NONE = None
+    SCHEDULED = TaskState.SCHEDULED
+    QUEUED = TaskState.QUEUED
+    RUNNING = TaskState.RUNNING
+    RESTARTING = TaskState.RESTARTING
+    UP_FOR_RETRY = TaskState.UP_FOR_RETRY
+    UP_FOR_RESCHEDULE = TaskState.UP_FOR_RESCHEDULE
+    DEFERRED = TaskState.DEFERRED
+    AWAITING_INPUT = TaskState.AWAITING_INPUT
+    SUCCESS = TaskState.SUCCESS
+    FAILED = TaskState.FAILED
+    SKIPPED = TaskState.SKIPPED
+    UPSTREAM_FAILED = TaskState.UPSTREAM_FAILED
+    REMOVED = TaskState.REMOVED
+    SHUTDOWN = "shutdown"
+    """No task ever has it, but older code lists it."""
+
+    task_states = (None, *TaskState)
+    dag_states = tuple(RunState)
+    finished = FINISHED_STATES
+    unfinished = frozenset(task_states) - FINISHED_STATES
+    failed_states = FAILED_STATES
+    success_states = PASSED_STATES
+    finished_dr_states = frozenset({RunState.SUCCESS, RunState.FAILED})
+    unfinished_dr_states = frozenset(RunState) - finished_dr_states

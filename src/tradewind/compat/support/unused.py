@@ -1,0 +1,44 @@
+"""Parts of Airflow's web server and log handling that DAG repositories import and extend.
+
+They exist so that such a module loads. Tradewind never calls them, and `tradewind check` says so.
+"""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+AUTH_OID, AUTH_DB, AUTH_LDAP, AUTH_REMOTE_USER, AUTH_OAUTH = range(5)
+
+
+class AirflowSecurityManager:
+    pass
+
+
+class FileTaskHandler(logging.Handler):
+    def __init__(self, base_log_folder: str = "", *args: object, **kwargs: object) -> None:
+        super().__init__()
+        self.local_base = self.base_log_folder = base_log_folder
+
+
+class FileProcessorHandler(FileTaskHandler):
+    pass
+
+
+DEFAULT_LOGGING_CONFIG: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"airflow": {}, "airflow_coloured": {}},
+    "filters": {},
+    "handlers": {name: {"class": "logging.NullHandler"} for name in ("console", "task", "processor")},
+    "loggers": {name: {"handlers": []} for name in ("airflow.task", "airflow.processor", "flask_appbuilder")},
+    "root": {"handlers": []},
+}
+
+
+@dataclass
+class AssetDetails:
+    id: str | None = None
+
+
+class AssetAliasDetails(AssetDetails):
+    pass
