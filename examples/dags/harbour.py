@@ -21,7 +21,7 @@ def harbour():
         return sum(weights)
 
     total = add_up(weigh.expand(ship=list_ships()))
-    BashOperator(task_id="report", bash_command='echo "$TONS tons on {{ ds }}"', env={"TONS": f"{total}"})
+    total >> BashOperator(task_id="report", bash_command=f"echo {total} tons for {{{{ run_id }}}}")
 
 
 harbour()

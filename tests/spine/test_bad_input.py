@@ -18,7 +18,8 @@ BROKEN = {
     "exits.py": ("import sys\nsys.exit(3)\n", "5", "sys.exit(3)"),
     "segfaults.py": ("import ctypes\nctypes.string_at(0)\n", "5", "SIGSEGV"),
     "cycle.py": (
-        "with DAG('cycle', schedule=None):\n    a, b = [task(print, task_id=n)() for n in 'ab']\n    a >> b >> a\n",
+        "with DAG('cycle', schedule=None):\n"
+        "    a, b = [task(print, task_id=n)() for n in 'ab']\n    a >> b >> a\n",
         "4",
         "a >> b >> a",
     ),

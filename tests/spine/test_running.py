@@ -30,7 +30,8 @@ def test_taskflow_maps_retries_and_templates(home):
             def report(result):
                 return task(lambda value: print("sum", repr(value)), task_id="say")(result)
             said = report(total(weigh.partial(factor=10).expand(ship=ships())))
-            said >> BashOperator(task_id="stamp", bash_command="echo day-$((1+1))-{{ ds }}") >> DummyOperator(task_id="end")
+            stamp = BashOperator(task_id="stamp", bash_command="echo day-$((1+1))-{{ ds }}")
+            said >> stamp >> DummyOperator(task_id="end")
         harbour()
         """,
     )

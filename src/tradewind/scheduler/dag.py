@@ -111,12 +111,13 @@ class ActiveDag:
             self._shown = plan
             self.board.order(ShowNextRun(record.spec.dag_id, plan))
         if not may_create:
-            return None
+            return
         gated = record.spec.assets_gate_schedule
         if plan and plan.run_after > self.board.now:
             self.board.timers.set(record.spec.dag_id, plan.run_after, self._touch)
         elif plan and (self.assets_ready or not gated):
-            return self._create(plan)
+            self._create(plan)
+            return
         if self.assets_ready and not gated:
             self.assets_ready = False
             self.board.order(CreateAssetRun(record))

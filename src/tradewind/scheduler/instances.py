@@ -84,7 +84,7 @@ class Instances:
                     yield task
 
     def branch_off(self, chooser: TaskRecord, task_ids: Iterable[str]) -> None:
-        """These tasks are to be skipped: all their instances, or the chooser's own index in a mapped group."""
+        """Skip these tasks: all their instances, or the chooser's own index in a mapped group."""
         for task_id in task_ids:
             if task_id in self.by_task:
                 index = chooser.map_index if self.graph.aligned(chooser.task_id, task_id) else EVERY

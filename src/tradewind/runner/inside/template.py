@@ -27,6 +27,7 @@ from tradewind.sdk import link as sdk_link
 class _Template:
     def __init__(self, link: RunnerLink) -> None:
         self._link = link
+        self._pid = os.getpid()
         self._children: set[int] = set()
         self._wakeup, self._alarm = os.pipe()
 
@@ -34,7 +35,7 @@ class _Template:
         os.set_blocking(self._alarm, False)
         signal.set_wakeup_fd(self._alarm, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        signal.signal(signal.SIGTERM, lambda *_: self._exit())
+        signal.signal(signal.SIGTERM, self._on_sigterm)
         # The collector would touch, and so copy, every page that the children share.
         gc.collect()
         gc.freeze()
@@ -51,8 +52,15 @@ class _Template:
                     self._reap()
         self._exit()
 
+    def _on_sigterm(self, *_: object) -> NoReturn:
+        # A child has this handler too for its first moment, and must leave its siblings alone.
+        if os.getpid() != self._pid:
+            os._exit(1)
+        self._exit()
+
     def _exit(self) -> NoReturn:
         """The runner has gone, so nobody would learn what these processes do."""
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         for pid in self._children:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
