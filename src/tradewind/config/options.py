@@ -10,8 +10,16 @@ class Option(NamedTuple):
     """None leaves the choice to the dialect."""
     doc: str
     moved_from: tuple[tuple[str, str], ...] = ()
-    airflow_defaults: tuple[str, ...] = ()
-    """What Airflow writes into the file that it generates. There, these count as unset."""
+    choices: tuple[str, ...] = ()
+    takes: str = ""
+    """Its kind, where the default does not show it."""
+
+    @property
+    def kind(self) -> str:
+        default = (self.default or "").lower()
+        if self.takes or self.choices:
+            return self.takes or "choice"
+        return "boolean" if default in ("true", "false") else "number" if default.isdigit() else "text"
 
 
 _TABLE = [
@@ -26,13 +34,13 @@ _TABLE = [
     Option("core", "max_consecutive_failed_dag_runs_per_dag", "0", "Failed runs in a row that pause a DAG."),
     Option("core", "dags_are_paused_at_creation", "True", "Whether a new DAG starts paused."),
     Option("core", "default_pool_task_slot_count", "128", "The slots that `default_pool` starts with."),
-    Option("core", "max_map_length", "1000000", "The most instances of a map.", airflow_defaults=("1024",)),
+    Option("core", "max_map_length", "1000000", "The most instances of a map."),
     Option("core", "max_templated_field_length", "4096", "Characters kept of each rendered field."),
     Option("core", "default_task_retries", "0", "A task's default `retries`."),
     Option("core", "default_task_retry_delay", "300", "A task's default `retry_delay`, in seconds."),
     Option("core", "max_task_retry_delay", "86400", "The longest that back-off may grow, in seconds."),
     Option("core", "default_task_weight_rule", "downstream", "A task's default `weight_rule`."),
-    Option("core", "default_task_execution_timeout", "", "A task's default time limit, in seconds."),
+    Option("core", "default_task_execution_timeout", "", "A task's default time limit, in seconds.", takes="number"),
     Option("core", "killed_task_cleanup_time", "60", "Seconds from a task's SIGTERM to its SIGKILL."),
     Option("core", "task_success_overtime", "20", "Seconds that a task's process may live on after success."),
     Option("core", "dag_run_conf_overrides_params", "True", "Whether a run's conf overrides params."),
@@ -41,7 +49,7 @@ _TABLE = [
         "core",
         "dag_ignore_file_syntax",
         None,
-        "How `.airflowignore` is read: `regexp` or `glob`.",
+        "How `.airflowignore` is read: `regexp` or `glob`.", choices=("regexp", "glob"),
     ),
     Option("core", "dagbag_import_timeout", "30", "Seconds that importing one DAG file may take."),
     Option(
@@ -66,41 +74,41 @@ _TABLE = [
         moved_from=(("core", "sql_alchemy_conn"),),
     ),
     Option("logging", "base_log_folder", "{AIRFLOW_HOME}/logs", "Where logs are written."),
-    Option("logging", "logging_level", "INFO", "The least level that is logged."),
+    Option("logging", "logging_level", "INFO", "The least level that is logged.", choices=("DEBUG", "INFO", "WARNING", "WARN", "ERROR", "CRITICAL", "FATAL")),
     Option(
         "scheduler",
         "catchup_by_default",
         None,
         "A DAG's default `catchup`.",
-        airflow_defaults=("True", "False"),
+        takes="boolean",
     ),
     Option(
         "scheduler",
         "create_cron_data_intervals",
         None,
         "Whether a cron string gives runs with data intervals.",
-        airflow_defaults=("True", "False"),
+        takes="boolean",
     ),
     Option(
         "scheduler",
         "create_delta_data_intervals",
         None,
         "Whether a timedelta gives runs with data intervals.",
-        airflow_defaults=("True", "False"),
+        takes="boolean",
     ),
     Option(
         "scheduler",
         "batch_asset_events",
         None,
         "Whether asset events that wait together share one run.",
-        airflow_defaults=("False",),
+        takes="boolean",
     ),
     Option(
         "scheduler",
         "ignore_first_depends_on_past_by_default",
         None,
         "Whether `depends_on_past` lets a task run that has never run before.",
-        airflow_defaults=("True",),
+        takes="boolean",
     ),
     Option("scheduler", "use_job_schedule", "True", "Whether schedules create runs."),
     Option("scheduler", "allowed_run_id_pattern", "^[A-Za-z0-9_.~:+-]+$", "What a chosen run id must match."),
@@ -124,6 +132,21 @@ _TABLE = [
     Option("sensors", "default_timeout", "604800", "A sensor's default `timeout`, in seconds."),
     Option("email", "default_email_on_failure", "True", "A task's default `email_on_failure`."),
     Option("email", "default_email_on_retry", "True", "A task's default `email_on_retry`."),
+    Option("email", "email_backend", "airflow.utils.email.send_email_smtp", "The function that sends."),
+    Option("email", "email_conn_id", "smtp_default", "The connection with the mail server's login."),
+    Option("email", "from_email", "", "The sender, for any backend."),
+    Option("email", "subject_template", "", "A Jinja file for the subject of a task's alert."),
+    Option("email", "html_content_template", "", "A Jinja file for the body of a task's alert."),
+    Option("email", "ssl_context", "default", "`none` trusts any certificate.", choices=("default", "none")),
+    Option("smtp", "smtp_host", "localhost", "The mail server. If left alone, the connection's host wins."),
+    Option("smtp", "smtp_port", "25", "The mail server's port."),
+    Option("smtp", "smtp_starttls", "True", "Whether to switch to TLS after connecting."),
+    Option("smtp", "smtp_ssl", "False", "Whether to connect with TLS."),
+    Option("smtp", "smtp_user", "", "The login, if the connection has none."),
+    Option("smtp", "smtp_password", "", "That login's password."),
+    Option("smtp", "smtp_mail_from", "airflow@example.com", "The sender, if `[email]` names none."),
+    Option("smtp", "smtp_timeout", "30", "How long to wait for the mail server, in seconds."),
+    Option("smtp", "smtp_retry_limit", "5", "How often to connect again if the server hangs up."),
     Option(
         "api",
         "base_url",
@@ -131,12 +154,74 @@ _TABLE = [
         "The address at which people reach the server.",
         moved_from=(("webserver", "base_url"),),
     ),
-    Option("tradewind", "dialect", "", "Read every DAG as Airflow `2` or `3`. Default: tell from the file."),
+    Option("tradewind", "dialect", "", "Read every DAG as Airflow `2` or `3`. Default: tell from the file.", choices=("2", "3")),
     Option("tradewind", "shutdown_grace", "30", "Seconds that a stopping scheduler waits for running tasks."),
     Option("tradewind", "reuse_process", "False", "Run many attempts of a DAG in one process."),
     Option("tradewind", "call_timeout", "300", "Seconds that a callback or a custom timetable may take."),
     Option("tradewind", "quiet_file_process_interval", "300", "Seconds between parses of an unchanged file."),
     Option("tradewind", "template_memory_mb", "1024", "Memory for processes that hold libraries ready."),
     Option("tradewind", "max_xcom_mb", "256", "The largest XCom, as JSON."),
+    Option("tradewind", "store_secrets_in_plain_text", "False", "Do not encrypt Variables and connections."),
+    Option("secrets", "backend", "", "The class that is asked first for Variables and connections."),
+    Option("secrets", "backend_kwargs", "", "Its arguments, as a JSON object.", takes="JSON"),
+    Option("workers", "secrets_backend", "", "A backend that takes the place of `[secrets] backend` in DAG code."),
+    Option("workers", "secrets_backend_kwargs", "", "Its arguments, as a JSON object.", takes="JSON"),
+    Option("core", "check_slas", "True", "Whether missed SLAs are reported."),
+    Option("core", "executor", "LocalExecutor", "`LocalExecutor` or `SequentialExecutor`, which mean the same."),
+    Option("state_store", "default_retention_days", "30", "Days that a stored value is kept by default."),
+    Option("state_store", "max_value_storage_bytes", "65535", "The largest stored value."),
+    Option("scheduler", "task_instance_heartbeat_timeout", "300", "On PostgreSQL: seconds that tasks run on once their scheduler is dead or cut off.", moved_from=(("scheduler", "scheduler_zombie_task_threshold"),)),
+    Option("api", "host", "127.0.0.1", "The address that the server listens on.", moved_from=(("webserver", "web_server_host"),)),
+    Option("api", "port", "8080", "The port that the server listens on.", moved_from=(("webserver", "web_server_port"),)),
+    Option("api", "ssl_cert", "", "The server's TLS certificate file.", moved_from=(("webserver", "web_server_ssl_cert"),)),
+    Option("api", "ssl_key", "", "The server's TLS key file.", moved_from=(("webserver", "web_server_ssl_key"),)),
+    Option("api", "maximum_page_limit", "100", "The most rows in one page of a reply."),
+    Option("api", "expose_config", "False", "Whether the server shows the configuration, with its secrets hidden.", moved_from=(("webserver", "expose_config"),), takes="text"),
+    Option("api_auth", "jwt_expiration_time", "86400", "Seconds that an API token lasts."),
+    Option("fab", "session_lifetime_minutes", "43200", "Minutes that a sign-in lasts.", moved_from=(("webserver", "session_lifetime_minutes"),)),
+    Option("fab", "config_file", "{AIRFLOW_HOME}/webserver_config.py", "The server's settings file.", moved_from=(("webserver", "config_file"),)),
+    Option("tradewind", "max_request_mb", "16", "The largest request that the server takes."),
+    Option("tradewind", "oidc_issuer", "", "The OpenID Connect provider for single sign-on."),
+    Option("tradewind", "oidc_client_id", "", "This installation's id at that provider."),
+    Option("tradewind", "oidc_client_secret", "", "Its secret there."),
+    Option("tradewind", "oidc_default_role", "", "The role of a new single-sign-on user. Empty refuses unknown users."),
+    Option("kerberos", "ccache", "/tmp/airflow_krb5_ccache", "The ticket cache."),
+    Option("kerberos", "keytab", "airflow.keytab", "The keytab that tickets are got with."),
+    Option("kerberos", "principal", "airflow", "Whose ticket it is. `_HOST` stands for this machine's name."),
+    Option("kerberos", "reinit_frequency", "3600", "Seconds between renewals."),
+    Option("kerberos", "kinit_path", "kinit", "The `kinit` program."),
+    Option("kerberos", "forwardable", "True", "Whether the ticket can be forwarded."),
+    Option("kerberos", "include_ip", "True", "Whether the ticket names this machine's addresses."),
 ]
 OPTIONS = {(option.section, option.key): option for option in _TABLE}
+CURRENT_NAMES = {old: name for name, option in OPTIONS.items() for old in option.moved_from}
+
+TEST_CONFIG = {
+    ("core", "dags_are_paused_at_creation"): "False",
+    ("core", "killed_task_cleanup_time"): "5",
+    ("database", "sql_alchemy_conn"): "sqlite:///{AIRFLOW_HOME}/tradewind-unittests.db",
+}
+"""What `unit_test_mode` lays on top."""
+
+_SENSITIVE_ENDINGS = (
+    "access_key",
+    "api_key",
+    "broker_url",
+    "_dsn",
+    "engine_args",
+    "fernet_key",
+    "flower_basic_auth",
+    "_kwargs",
+    "password",
+    "result_backend",
+    "secret",
+    "secret_key",
+    "sql_alchemy_conn",
+    "sql_alchemy_conn_async",
+    "token",
+)
+
+
+def is_sensitive_option(key: str) -> bool:
+    """Such an option is hidden, and may be given by `_cmd` or `_secret`. It need not be one of ours."""
+    return key.endswith(_SENSITIVE_ENDINGS)

@@ -57,6 +57,10 @@ class SubprocessHook(LoggingMixin):
                 os.killpg(self.sub_process.pid, signal.SIGTERM)
 
 
+def exit_codes(given: int | Container[int] | None) -> Container[int]:
+    return [given] if isinstance(given, int) else given or []
+
+
 class BashOperator(BaseOperator):
     template_fields: Collection[str] = ("bash_command", "env", "cwd")
     template_fields_renderers = {"bash_command": "bash", "env": "json"}
@@ -73,14 +77,13 @@ class BashOperator(BaseOperator):
         skip_on_exit_code: int | Container[int] | None = 99,
         cwd: str | None = None,
         output_processor: Any = None,
+        skip_exit_code: int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.bash_command, self.env, self.append_env, self.cwd = bash_command, env, append_env, cwd
         self.output_encoding, self.output_processor = output_encoding, output_processor
-        self.skip_on_exit_code = (
-            [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
-        )
+        self.skip_on_exit_code = exit_codes(skip_on_exit_code if skip_exit_code is None else skip_exit_code)
 
     @cached_property
     def subprocess_hook(self) -> SubprocessHook:

@@ -1,19 +1,23 @@
 """`@task`, and the decorators that are its attributes."""
 
 from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import Any, ParamSpec, TypeVar, overload
 
+from tradewind.model.errors import suggest
 from tradewind.operators.python import PythonOperator
+from tradewind.sdk.calling import settled
+from tradewind.sdk.context import Context
 from tradewind.sdk.decorators.base import DecoratedOperator, Task, task_decorator_factory
+from tradewind.sdk.exceptions import AirflowSkipException
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Condition = Callable[[Context], Any]
 
 
-class _PythonDecoratedOperator(DecoratedOperator, PythonOperator):
-    custom_operator_name = "@task"
-    template_fields: Collection[str] = PythonOperator.template_fields
-    template_fields_renderers = PythonOperator.template_fields_renderers
+class CallsFunction(DecoratedOperator):
+    """For operators that take the function and its arguments themselves."""
 
     def __init__(
         self, *, python_callable: Any, op_args: Any = None, op_kwargs: Any = None, **kwargs: Any
@@ -22,17 +26,113 @@ class _PythonDecoratedOperator(DecoratedOperator, PythonOperator):
         super().__init__(kwargs_to_upstream=call, **call, **kwargs)
 
 
-class TaskDecoratorCollection:
+class _PythonDecoratedOperator(CallsFunction, PythonOperator):
+    custom_operator_name = "@task"
+    template_fields: Collection[str] = PythonOperator.template_fields
+    template_fields_renderers = PythonOperator.template_fields_renderers
+
+
+class Variant:
+    """A decorator whose operator is imported when it is first used: each module slows every task's start."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
+
     @overload
     def __call__(self, python_callable: Callable[P, R], **kwargs: Any) -> Task[P, R]: ...
     @overload
     def __call__(self, **kwargs: Any) -> Callable[[Callable[P, R]], Task[P, R]]: ...
     def __call__(self, python_callable: Any = None, **kwargs: Any) -> Any:
-        return task_decorator_factory(
-            python_callable, decorated_operator_class=_PythonDecoratedOperator, **kwargs
-        )
+        operator_class = getattr(import_module(f"tradewind.operators.{self._module}"), self._name)
+        return task_decorator_factory(python_callable, decorated_operator_class=operator_class, **kwargs)
 
-    python = __call__
+
+def _guard(runs: Condition, message: str) -> Callable[[Task[P, R]], Task[P, R]]:
+    def decorate(guarded: Task[P, R]) -> Task[P, R]:
+        if not isinstance(guarded, Task):
+            raise TypeError("@task.run_if and @task.skip_if go above a task decorator, such as @task.")
+        inner = guarded.kwargs.get("pre_execute")
+
+        def check(context: Context) -> None:
+            if inner:
+                inner(context)
+            if not runs(context):
+                raise AirflowSkipException(message)
+
+        return guarded.override(pre_execute=check)
+
+    return decorate
+
+
+class TaskDecoratorCollection(Variant):
+    python = Variant("decorators", "_PythonDecoratedOperator")
+    bash = Variant("decorated.bash", "_BashDecoratedOperator")
+    branch = Variant("decorated.flow", "_BranchPythonDecoratedOperator")
+    short_circuit = Variant("decorated.flow", "_ShortCircuitDecoratedOperator")
+    sensor = Variant("decorated.flow", "DecoratedSensorOperator")
+    virtualenv = Variant("decorated.isolated", "_PythonVirtualenvDecoratedOperator")
+    external_python = Variant("decorated.isolated", "_PythonExternalDecoratedOperator")
+    branch_virtualenv = Variant("decorated.isolated", "_BranchPythonVirtualenvDecoratedOperator")
+    branch_external_python = Variant("decorated.isolated", "_BranchExternalPythonDecoratedOperator")
+
+    def __init__(self) -> None:
+        super().__init__("decorators", "_PythonDecoratedOperator")
+
+    def run_if(
+        self, condition: Condition, skip_message: str | None = None
+    ) -> Callable[[Task[P, R]], Task[P, R]]:
+        return _guard(lambda context: settled(condition(context)), skip_message or "Its run_if is false.")
+
+    def skip_if(
+        self, condition: Condition, skip_message: str | None = None
+    ) -> Callable[[Task[P, R]], Task[P, R]]:
+        return _guard(lambda context: not settled(condition(context)), skip_message or "Its skip_if is true.")
+
+    def __getattr__(self, name: str) -> Any:
+        """The decorators of providers."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name == "stub":
+            raise AttributeError("Tradewind does not run @task.stub, whose code is in another language.")
+        # By name: providers are a layer above.
+        if found := import_module("tradewind.compat.providers").task_decorator(name):
+            return found
+        hint = suggest(name, dir(self)) or " Is its provider installed?"
+        raise AttributeError(f"There is no @task.{name}.{hint}")
 
 
 task = TaskDecoratorCollection()
+
+task_trigger_dag = Variant("decorated.trigger_dag", "_TriggerDagDecoratedOperator")
+"""Runs the function, then triggers `trigger_dag_id`. A dict that it returns becomes the run's conf."""
+
+
+def as_task(function: Callable[P, R] | Task[P, R], decorator: str) -> Task[P, R]:
+    """A task of the decorator's own, which it may change."""
+    if isinstance(function, Task):
+        return function.override()
+    if not callable(function) or hasattr(function, "tg_kwargs"):
+        raise TypeError(f"{decorator} goes on a function or a task, not on {function!r}.")
+    return task(function)
+
+
+def setup(func: Callable[P, R] | Task[P, R]) -> Task[P, R]:
+    """Makes a task that prepares something for the tasks between it and its teardown."""
+    marked = as_task(func, "@setup")
+    marked.is_setup = True
+    return marked
+
+
+@overload
+def teardown(func: Callable[P, R] | Task[P, R], /) -> Task[P, R]: ...
+@overload
+def teardown(*, on_failure_fail_dagrun: bool = False) -> Callable[[Callable[P, R]], Task[P, R]]: ...
+def teardown(func: Any = None, /, *, on_failure_fail_dagrun: bool = False) -> Any:
+    """Makes a task that cleans up after a setup, whatever became of the tasks between them."""
+
+    def decorate(function: Callable[P, R]) -> Task[P, R]:
+        marked = as_task(function, "@teardown")
+        marked.is_teardown, marked.on_failure_fail_dagrun = True, on_failure_fail_dagrun
+        return marked
+
+    return decorate if func is None else decorate(func)

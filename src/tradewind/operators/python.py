@@ -49,3 +49,15 @@ class PythonOperator(BaseOperator):
 
     def execute_callable(self) -> Any:
         return settled(self.python_callable(*self.op_args, **self.op_kwargs))
+
+
+class BaseAsyncOperator(BaseOperator):
+    """An operator whose work is the coroutine `aexecute`."""
+
+    is_async = True
+
+    async def aexecute(self, context: Context) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} has no aexecute method.")
+
+    def execute(self, context: Context) -> Any:
+        return settled(self.aexecute(context))

@@ -1,16 +1,160 @@
-"""The `standard` provider, and where Airflow 2 and 1.10 kept its parts."""
+"""The `standard` provider, where Airflow 2 and 1.10 kept its parts, and the bases that it builds on."""
 
-_OPERATORS = "airflow.providers.standard.operators"
+_STANDARD = "airflow.providers.standard"
+_SENSOR = "BaseSensorOperator PokeReturnValue poke_mode_only"
+_BRANCH = "BaseBranchOperator BranchMixIn"
+_DECORATORS = {
+    ".operators.decorators": "setup task task_trigger_dag teardown",
+    ".operators.task_decorator": "task_decorator",
+}
+_SKIP = {".sdk.skip": "SkipMixin"}
+
+# Each part of the provider: where its names come from, and the other paths that it has had under `airflow`.
+_PARTS: dict[str, tuple[dict[str, str], str]] = {
+    "exceptions": (
+        {
+            ".sdk.exceptions": "AirflowException",
+            ".operators.exceptions": """AirflowExternalTaskSensorException DuplicateStateError
+                ExternalDagDeletedError ExternalDagFailedError ExternalDagNotFoundError
+                ExternalTaskFailedError ExternalTaskGroupFailedError ExternalTaskGroupNotFoundError
+                ExternalTaskNotFoundError HITLRejectException HITLTimeoutError HITLTriggerEventError""",
+        },
+        "",
+    ),
+    "hooks.filesystem": ({".operators.hooks": "FSHook"}, "hooks.filesystem contrib.hooks.fs_hook"),
+    "hooks.package_index": ({".operators.hooks": "PackageIndexHook"}, "hooks.package_index"),
+    "hooks.subprocess": ({".operators.bash": "SubprocessHook SubprocessResult"}, "hooks.subprocess"),
+    "operators.bash": ({".operators.bash": "BashOperator"}, "operators.bash operators.bash_operator"),
+    "operators.branch": (
+        {".operators.branch": _BRANCH},
+        "operators.branch operators.branch_operator sdk.bases.branch",
+    ),
+    "operators.datetime": ({".operators.calendar": "BranchDateTimeOperator"}, "operators.datetime"),
+    "operators.empty": ({".operators.empty": "EmptyOperator"}, "operators.empty"),
+    "operators.hitl": (
+        {".operators.hitl": "ApprovalOperator HITLBranchOperator HITLEntryOperator HITLOperator"},
+        "",
+    ),
+    "operators.latest_only": (
+        {".operators.calendar": "LatestOnlyOperator"},
+        "operators.latest_only operators.latest_only_operator",
+    ),
+    "operators.python": (
+        {
+            ".operators.python": "PythonOperator",
+            ".operators.branch": "BranchPythonOperator ShortCircuitOperator",
+            ".operators.decorators": "task",
+            ".operators.isolated": """BranchExternalPythonOperator BranchPythonVirtualenvOperator
+                ExternalPythonOperator PythonVirtualenvOperator _BasePythonVirtualenvOperator""",
+            ".operators.virtualenv": "_SERIALIZERS=SERIALIZERS is_venv_installed",
+            ".sdk.scope": "get_current_context",
+        },
+        "operators.python operators.python_operator",
+    ),
+    "operators.trigger_dagrun": (
+        {
+            ".operators.trigger_dagrun": "TriggerDagRunOperator XCOM_LOGICAL_DATE_ISO XCOM_RUN_ID",
+            ".operators.exceptions": "DagIsPaused",
+        },
+        "operators.trigger_dagrun operators.dagrun_operator",
+    ),
+    "operators.weekday": ({".operators.calendar": "BranchDayOfWeekOperator"}, "operators.weekday"),
+    "sensors.bash": ({".operators.sensors.bash": "BashSensor"}, "sensors.bash contrib.sensors.bash_sensor"),
+    "sensors.date_time": (
+        {".operators.sensors.temporal": "DateTimeSensor DateTimeSensorAsync"},
+        "sensors.date_time sensors.date_time_sensor",
+    ),
+    "sensors.external_task": (
+        {".operators.sensors.external": "ExternalTaskMarker ExternalTaskSensor"},
+        "sensors.external_task sensors.external_task_sensor",
+    ),
+    "sensors.filesystem": (
+        {".operators.sensors.files": "FileSensor"},
+        "sensors.filesystem contrib.sensors.file_sensor",
+    ),
+    "sensors.python": (
+        {".operators.sensors.python": "PythonSensor"},
+        "sensors.python contrib.sensors.python_sensor",
+    ),
+    "sensors.time": ({".operators.sensors.temporal": "TimeSensor TimeSensorAsync"}, "sensors.time_sensor"),
+    "sensors.time_delta": (
+        {".operators.sensors.temporal": "TimeDeltaSensor TimeDeltaSensorAsync WaitSensor"},
+        "sensors.time_delta sensors.time_delta_sensor",
+    ),
+    "sensors.weekday": (
+        {".operators.sensors.temporal": "DayOfWeekSensor"},
+        "sensors.weekday contrib.sensors.weekday_sensor",
+    ),
+    "triggers.external_task": (
+        {".operators.triggers.external": "DagStateTrigger WorkflowTrigger"},
+        "triggers.external_task",
+    ),
+    "triggers.file": ({".operators.triggers.files": "FileDeleteTrigger FileTrigger"}, "triggers.file"),
+    "triggers.temporal": (
+        {".operators.triggers.temporal": "DateTimeTrigger TimeDeltaTrigger"},
+        "triggers.temporal",
+    ),
+    "decorators.bash": ({".operators.decorated.bash": "_BashDecoratedOperator"}, "decorators.bash"),
+    "decorators.python": (
+        {".operators.decorators": "_PythonDecoratedOperator python_task=task"},
+        "decorators.python",
+    ),
+    "decorators.sensor": ({".operators.decorated.flow": "DecoratedSensorOperator"}, "decorators.sensor"),
+    "utils.python_virtualenv": (
+        {".operators.virtualenv": "prepare_virtualenv write_python_script"},
+        "utils.python_virtualenv",
+    ),
+    "utils.skipmixin": (_SKIP, "models.skipmixin sdk.bases.skipmixin"),
+    "utils.weekday": ({".operators.calendar": "WeekDay"}, "utils.weekday contrib.utils.weekday"),
+}
+
+
+def _all_of(*parts: str) -> dict[str, str]:
+    return {f"{_STANDARD}.{part}": "*" for part in parts}
+
+
+# Airflow 1.10 also offered the usual operators and sensors straight from these packages.
+_SENSORS = {
+    ".sdk.sensor": "BaseSensorOperator",
+    **_all_of("sensors.external_task", "sensors.time", "sensors.time_delta"),
+}
+_OPERATORS = {
+    ".operators.email": "EmailOperator",
+    ".operators.empty": "DummyOperator=EmptyOperator",
+    ".operators.subdag": "SubDagOperator",
+    **_SENSORS,
+    **_all_of("operators.bash", "operators.latest_only", "operators.python", "operators.trigger_dagrun"),
+}
 
 MODULES: dict[str, dict[str, str]] = {
-    f"{_OPERATORS}.bash": {".operators.bash": "BashOperator"},
-    f"{_OPERATORS}.empty": {".operators.empty": "EmptyOperator"},
-    f"{_OPERATORS}.python": {".operators.python": "PythonOperator", ".sdk.scope": "get_current_context"},
-    "airflow.operators.bash": {f"{_OPERATORS}.bash": "*"},
-    "airflow.operators.bash_operator": {f"{_OPERATORS}.bash": "*"},
+    **{f"{_STANDARD}.{part}": sources for part, (sources, _) in _PARTS.items()},
+    **{f"airflow.{path}": _all_of(part) for part, (_, paths) in _PARTS.items() for path in paths.split()},
+    _STANDARD: {".operators": "__version__=PROVIDER_VERSION"},
+    "airflow.decorators": _DECORATORS,
+    "airflow.decorators.setup_teardown": {".operators.decorators": "setup_task=setup teardown_task=teardown"},
+    "airflow.notifications.basenotifier": {".sdk.notifier": "BaseNotifier"},
+    "airflow.operators": _OPERATORS,
     "airflow.operators.dummy": {".operators.empty": "DummyOperator=EmptyOperator EmptyOperator"},
     "airflow.operators.dummy_operator": {"airflow.operators.dummy": "*"},
-    "airflow.operators.empty": {f"{_OPERATORS}.empty": "*"},
-    "airflow.operators.python": {f"{_OPERATORS}.python": "*"},
-    "airflow.operators.python_operator": {f"{_OPERATORS}.python": "*"},
+    "airflow.operators.email": {".operators.email": "EmailOperator"},
+    "airflow.operators.email_operator": {"airflow.operators.email": "*"},
+    "airflow.operators.sensors": _SENSORS,
+    "airflow.operators.subdag": {".operators.subdag": "SkippedStatePropagationOptions SubDagOperator"},
+    "airflow.operators.subdag_operator": {"airflow.operators.subdag": "*"},
+    "airflow.sdk": {
+        **_DECORATORS,
+        ".operators.branch": _BRANCH,
+        ".operators.python": "BaseAsyncOperator",
+        ".sdk.notifier": "BaseNotifier",
+        ".sdk.sensor": "BaseSensorOperator PokeReturnValue",
+    },
+    "airflow.sdk.bases.notifier": {".sdk.notifier": "BaseNotifier"},
+    "airflow.sdk.bases.operator": {".operators.python": "BaseAsyncOperator"},
+    "airflow.sdk.bases.sensor": {".sdk.sensor": _SENSOR},
+    "airflow.sensors": _SENSORS,
+    "airflow.sensors.base": {".sdk.sensor": _SENSOR},
+    "airflow.sensors.base_sensor_operator": {".sdk.sensor": _SENSOR},
+    "airflow.utils.email": {
+        ".sdk.email": "build_mime_message get_email_address_list send_email send_email_smtp send_mime_email"
+    },
 }

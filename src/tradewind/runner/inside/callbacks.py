@@ -16,6 +16,7 @@ _NAMES = {
     TaskState.UP_FOR_RETRY: "on_retry_callback",
     TaskState.SKIPPED: "on_skipped_callback",
 }
+_EMAILS = {TaskState.FAILED: "email_on_failure", TaskState.UP_FOR_RETRY: "email_on_retry"}
 
 
 def listed(given: Any) -> list[Callable[..., Any]]:
@@ -24,8 +25,18 @@ def listed(given: Any) -> list[Callable[..., Any]]:
 
 def of_task(context: Context) -> list[Callable[..., Any]]:
     """Those for the state that the task instance has just taken."""
-    name = _NAMES.get(context["ti"].state)
-    return listed(getattr(context["task"], name)) if name else []
+    task, state = context["task"], context["ti"].state
+    chosen = listed(getattr(task, _NAMES[state])) if state in _NAMES else []
+    if task.email and state in _EMAILS and getattr(task, _EMAILS[state]):
+        chosen.append(_email_alert)
+    return chosen
+
+
+def _email_alert(context: Context) -> None:
+    # Late: few tasks ever need the mail libraries.
+    from tradewind.operators.email import send_alert
+
+    send_alert(context)
 
 
 def call_all(callbacks: list[Callable[..., Any]], *args: Any) -> None:

@@ -1,14 +1,13 @@
 """What turns a function into a factory of tasks."""
 
 import inspect
-import textwrap
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec, Self, TypeVar, get_origin
 
 from tradewind.model.states import TriggerRule
-from tradewind.sdk.calling import keywords_of
-from tradewind.sdk.context import CONTEXT_KEYS
+from tradewind.sdk.calling import determine_kwargs, keywords_of, settled
+from tradewind.sdk.context import CONTEXT_KEYS, Context
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.defaults import place_of
 from tradewind.sdk.expand import ExpandInput, ListInput, ProductInput
@@ -51,7 +50,17 @@ class DecoratedOperator(BaseOperator):
         super().__init__(task_id=task_id, **(kwargs_to_upstream or {}), **kwargs)
 
     def get_python_source(self) -> str:
-        return textwrap.dedent(inspect.getsource(self.python_callable))
+        # Late: only tasks that run in another interpreter need it.
+        from tradewind.sdk.decorators.source import source_of
+
+        return source_of(self.python_callable)
+
+    def call_function(self, context: Context) -> Any:
+        """With its arguments, and whatever else it asks for from the context."""
+        available = context.copy()
+        available.update(self.op_kwargs)
+        kwargs = determine_kwargs(self.python_callable, self.op_args, available)
+        return settled(self.python_callable(*self.op_args, **kwargs))
 
 
 class DecoratedMappedOperator(MappedOperator):

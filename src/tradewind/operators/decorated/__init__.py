@@ -1,0 +1,1 @@
+"""The operators behind `@task.NAME`, each imported when it is first used."""

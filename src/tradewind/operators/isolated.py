@@ -1,0 +1,238 @@
+"""Tasks that call a Python function in another interpreter."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from datetime import datetime
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from tradewind.model.errors import suggest
+from tradewind.operators.bash import SubprocessHook, exit_codes
+from tradewind.operators.branch import BranchPythonOperator
+from tradewind.operators.python import PythonOperator
+from tradewind.operators.virtualenv import SERIALIZERS, prepare_virtualenv, write_python_script
+from tradewind.sdk.calling import determine_kwargs
+from tradewind.sdk.context import context_to_airflow_vars
+from tradewind.sdk.decorators.source import source_of
+from tradewind.sdk.exceptions import AirflowException, AirflowSkipException
+from tradewind.sdk.operator import InvalidArgument
+from tradewind.sdk.templating import Resolvable
+from tradewind.sdk.xcom import LazySequence
+from tradewind.timetables.specs import plain_utc
+
+_SNAPSHOTS = {
+    "dag": "dag_id",
+    "task": "dag_id task_id",
+    "ti": "dag_id task_id run_id map_index try_number",
+    "task_instance": "dag_id task_id run_id map_index try_number",
+    "dag_run": "dag_id run_id conf logical_date data_interval_start data_interval_end run_after",
+}
+"""Live objects cannot leave the process. These attributes of theirs do."""
+_PORTABLE = (str, int, float, datetime, type(None))
+
+
+def _plain(value: Any) -> Any:
+    """The other interpreter may have neither pendulum nor Tradewind."""
+    if isinstance(value, LazySequence):
+        return list(value)
+    if type(value) is dict:
+        return {key: _plain(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
+    return value
+
+
+def _from_context(name: str, value: Any) -> Any:
+    if name in _SNAPSHOTS:
+        return SimpleNamespace(
+            **{each: _from_context("", getattr(value, each)) for each in _SNAPSHOTS[name].split()}
+        )
+    return plain_utc(value) if isinstance(value, datetime) else dict(value) if name == "params" else value
+
+
+class _BasePythonVirtualenvOperator(PythonOperator):
+    def __init__(
+        self,
+        *,
+        serializer: str | None = None,
+        use_dill: bool = False,
+        string_args: Iterable[str] | None = None,
+        skip_on_exit_code: int | Container[int] | None = None,
+        env_vars: dict[str, str] | None = None,
+        inherit_env: bool = True,
+        expect_airflow: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        """`expect_airflow` changes nothing: the function gets the same context either way."""
+        super().__init__(**kwargs)
+        self.serializer = serializer or ("dill" if use_dill else "pickle")
+        if self.serializer not in SERIALIZERS:
+            raise InvalidArgument(
+                f"There is no serializer {serializer!r}.{suggest(self.serializer, SERIALIZERS)}"
+            )
+        self.string_args, self.env_vars, self.inherit_env = string_args or (), env_vars, inherit_env
+        self.skip_on_exit_code = exit_codes(skip_on_exit_code)
+        self._shell = SubprocessHook()
+        self._dates: list[str] = []
+        self._identity: dict[str, str] = {}
+
+    def get_python_source(self) -> str:
+        return source_of(self.python_callable)
+
+    def determine_kwargs(self, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        self._identity = context_to_airflow_vars(context, in_env_var_format=True)
+        kwargs = {}
+        for name, value in determine_kwargs(self.python_callable, self.op_args, context).items():
+            if name in self.op_kwargs or name == "templates_dict":
+                kwargs[name] = value
+            elif name in _SNAPSHOTS or name == "params" or isinstance(value, _PORTABLE):
+                kwargs[name] = _from_context(name, value)
+                self._dates += [name] if isinstance(value, datetime) else []
+        return kwargs
+
+    def _interpreter(self, scratch: Path) -> str:
+        raise NotImplementedError
+
+    def execute_callable(self) -> Any:
+        serializer, source = SERIALIZERS[self.serializer], self.get_python_source()
+        given = {"args": _plain(self.op_args), "kwargs": _plain(self.op_kwargs), "dates": self._dates}
+        with tempfile.TemporaryDirectory(prefix="tradewind-") as folder:
+            # The script's folder comes first on its path, so no name in it may be a module's.
+            files = [Path(folder, name) for name in ("the-task.py", "in", "out", "strings", "error")]
+            script, arguments, result, strings, error = files
+            arguments.write_bytes(serializer.dumps(given, protocol=4))
+            strings.write_text("\n".join(map(str, self.string_args)), encoding="utf-8")
+            parts = {"python_callable": self.python_callable.__name__, "python_callable_source": source}
+            write_python_script(
+                {**parts, "pickling_library": self.serializer, "op_kwargs": given}, str(script)
+            )
+            env = {**(os.environ if self.inherit_env else self._identity), **(self.env_vars or {})}
+            command = [self._interpreter(Path(folder)), "-u", *map(str, files)]
+            code, _ = self._shell.run_command(command, env, cwd=os.getcwd())
+            if code in self.skip_on_exit_code:
+                raise AirflowSkipException(f"The function exited with {code}, which means skip.")
+            if code:
+                cause = error.read_text(encoding="utf-8") if error.exists() else f"It exited with {code}."
+                raise AirflowException(f"{self.python_callable.__name__} failed. {cause}")
+            pickled = result.read_bytes() if result.exists() else b""
+        return serializer.loads(pickled) if pickled else None
+
+    def on_kill(self) -> None:
+        self._shell.send_sigterm()
+
+
+class PythonVirtualenvOperator(_BasePythonVirtualenvOperator):
+    template_fields: Collection[str] = (
+        *PythonOperator.template_fields,
+        "requirements",
+        "index_urls",
+        "index_urls_from_connection_ids",
+        "venv_cache_path",
+    )
+    template_ext: Collection[str] = (".txt",)
+
+    def __init__(
+        self,
+        *,
+        requirements: str | Iterable[str] | None = None,
+        python_version: str | int | None = None,
+        system_site_packages: bool = True,
+        pip_install_options: list[str] | None = None,
+        index_urls: str | Collection[str] | None = None,
+        index_urls_from_connection_ids: str | Collection[str] | None = None,
+        venv_cache_path: str | os.PathLike[str] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if isinstance(python_version, float):
+            raise InvalidArgument(
+                f"Give python_version as text: as a number, 3.10 is 3.1. It is {python_version}."
+            )
+        self.requirements, self.python_version = _listed(requirements), python_version
+        self.system_site_packages, self.pip_install_options = system_site_packages, pip_install_options
+        self.index_urls = None if index_urls is None else _listed(index_urls)
+        self.index_urls_from_connection_ids = _listed(index_urls_from_connection_ids)
+        self.venv_cache_path = venv_cache_path
+
+    def _names_file(self, value: object) -> bool:
+        """Only a requirement can name a `.txt` template: an argument that ends so is just text."""
+        is_plain_text = isinstance(value, str) and value.endswith(".txt") and value not in self.requirements
+        return super()._names_file(value) and not (
+            is_plain_text and self.template_ext is type(self).template_ext
+        )
+
+    def _indexes(self) -> list[str] | None:
+        if not self.index_urls_from_connection_ids:
+            return self.index_urls
+        # Late: it brings in connections.
+        from tradewind.operators.hooks import PackageIndexHook
+
+        urls = [PackageIndexHook(each).get_connection_url() for each in self.index_urls_from_connection_ids]
+        return [*(self.index_urls or ()), *urls]
+
+    def _interpreter(self, scratch: Path) -> str:
+        wanted = [line for each in self.requirements for line in _listed(each)]
+        wanted += [self.serializer] if self.serializer != "pickle" else []
+        python, indexes = str(self.python_version or sys.executable), self._indexes()
+        listing = scratch / "requirements.txt"
+        listing.write_text("\n".join(wanted), encoding="utf-8")
+
+        def build(folder: Path) -> str:
+            path = str(listing) if wanted else None
+            return prepare_virtualenv(
+                str(folder), python, self.system_site_packages, None, path, self.pip_install_options, indexes
+            )
+
+        if not self.venv_cache_path:
+            return build(scratch / "the-venv")
+        recipe = (sorted(wanted), python, self.system_site_packages, self.pip_install_options, indexes)
+        digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+        return _cached(Path(self.venv_cache_path).absolute() / f"venv-{digest}", build)
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, str | Resolvable):
+        return [given]
+    return list(given or ())
+
+
+def _cached(folder: Path, build: Callable[[Path], str]) -> str:
+    """One task builds it while the others wait, and a build that was cut short is never used."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (complete := folder / "complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            build(folder)
+            complete.touch()
+    return str(folder / "bin" / "python")
+
+
+class ExternalPythonOperator(_BasePythonVirtualenvOperator):
+    template_fields: Collection[str] = (*PythonOperator.template_fields, "python")
+
+    def __init__(
+        self, *, python: str | os.PathLike[str], expect_pendulum: bool = False, **kwargs: Any
+    ) -> None:
+        """Dates are pendulum's wherever it is installed, whatever `expect_pendulum` says."""
+        super().__init__(**kwargs)
+        self.python = python
+
+    def _interpreter(self, scratch: Path) -> str:
+        if not (os.path.isabs(self.python) and os.path.isfile(self.python)):
+            raise ValueError(f"python takes the absolute path of an interpreter; {self.python!r} is none.")
+        return os.fspath(self.python)
+
+
+class BranchPythonVirtualenvOperator(BranchPythonOperator, PythonVirtualenvOperator):
+    pass
+
+
+class BranchExternalPythonOperator(BranchPythonOperator, ExternalPythonOperator):
+    pass

@@ -1,0 +1,171 @@
+"""Waits for a run, a task or a group of another DAG."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
+from typing import Any
+
+from tradewind.model.errors import suggest
+from tradewind.model.requests.runs import GetDag
+from tradewind.model.states import RunState, TaskState
+from tradewind.operators import exceptions
+from tradewind.operators.calendar import date_of_run
+from tradewind.operators.sensors.deferrable import DeferrableSensor
+from tradewind.operators.triggers.external import WorkflowTrigger
+from tradewind.sdk.calling import make_kwargs_callable
+from tradewind.sdk.context import Context
+from tradewind.sdk.exceptions import AirflowSkipException
+from tradewind.sdk.link import ask
+from tradewind.sdk.operator import BaseOperator, InvalidArgument, one_of
+from tradewind.sdk.timezone import parse
+
+States = Collection[str | None] | None
+
+
+class ExternalTaskSensor(DeferrableSensor):
+    template_fields: Collection[str] = (
+        "external_dag_id",
+        "external_task_id",
+        "external_task_ids",
+        "external_task_group_id",
+    )
+    ui_color = "#4db7db"
+
+    def __init__(
+        self,
+        *,
+        external_dag_id: str,
+        external_task_id: str | None = None,
+        external_task_ids: Collection[str] | None = None,
+        external_task_group_id: str | None = None,
+        allowed_states: States = None,
+        skipped_states: States = None,
+        failed_states: States = None,
+        execution_delta: timedelta | None = None,
+        execution_date_fn: Callable[..., Any] | None = None,
+        check_existence: bool = False,
+        poll_interval: float | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        name = f"Sensor {self.task_id!r}"
+        targets = [bool(each) for each in (external_task_id, external_task_ids, external_task_group_id)]
+        if sum(targets) > 1:
+            raise InvalidArgument(
+                f"{name} takes only one of external_task_id, external_task_ids and external_task_group_id."
+            )
+        if execution_delta is not None and execution_date_fn is not None:
+            raise InvalidArgument(f"{name} takes execution_delta or execution_date_fn, not both.")
+        self.allowed_states = list(allowed_states or [TaskState.SUCCESS])
+        self.skipped_states, self.failed_states = list(skipped_states or ()), list(failed_states or ())
+        states = [*self.allowed_states, *self.skipped_states, *self.failed_states]
+        if len(set(states)) < len(states):
+            raise exceptions.DuplicateStateError(f"{name} has a state in two of its lists of states.")
+        for state in filter(None, states):
+            one_of(TaskState if any(targets) else RunState, state, f"{name}: a state")
+        self.external_dag_id, self.external_task_group_id = external_dag_id, external_task_group_id
+        self.external_task_id = external_task_id
+        self.external_task_ids = [external_task_id] if external_task_id else external_task_ids
+        self.execution_delta, self.execution_date_fn = execution_delta, execution_date_fn
+        self.check_existence = check_existence
+        self.poll_interval = min(self.poke_interval, 2.0) if poll_interval is None else poll_interval
+
+    def _get_dttm_filter(self, context: Context) -> list[datetime]:
+        date = date_of_run(context)
+        if not self.execution_date_fn:
+            return [date - self.execution_delta if self.execution_delta else date]
+        rest = {key: value for key, value in context.items() if key not in ("logical_date", "execution_date")}
+        dates = make_kwargs_callable(self.execution_date_fn)(date, **rest)
+        if isinstance(dates, datetime):
+            return [dates]
+        if not (isinstance(dates, list | tuple | set) and all(isinstance(each, datetime) for each in dates)):
+            raise TypeError(f"execution_date_fn must return a datetime or a list of them, not {dates!r}.")
+        return list(dates)
+
+    def _trigger(self, context: Context) -> WorkflowTrigger:
+        return WorkflowTrigger(
+            self.external_dag_id,
+            logical_dates=self._get_dttm_filter(context),
+            external_task_ids=self.external_task_ids,
+            external_task_group_id=self.external_task_group_id,
+            failed_states=self.failed_states,
+            skipped_states=self.skipped_states,
+            allowed_states=self.allowed_states,
+            poke_interval=self.poll_interval,
+        )
+
+    @property
+    def _awaited(self) -> str:
+        part = ", ".join(self.external_task_ids or ()) or self.external_task_group_id or "the run"
+        return f"{part} of DAG {self.external_dag_id!r}"
+
+    def _check_for_existence(self) -> None:
+        name, group = f"DAG {self.external_dag_id!r}", self.external_task_group_id
+        if (dag := ask(GetDag(self.external_dag_id))) is None:
+            raise exceptions.ExternalDagNotFoundError(f"There is no {name}.")
+        if dag.is_stale:
+            raise exceptions.ExternalDagDeletedError(f"No file defines {name} any more.")
+        for task_id in self.external_task_ids or ():
+            if task_id not in dag.task_ids:
+                hint = suggest(task_id, dag.task_ids)
+                raise exceptions.ExternalTaskNotFoundError(f"{name} has no task {task_id!r}.{hint}")
+        if group and group not in dag.groups:
+            hint = suggest(group, dag.groups)
+            raise exceptions.ExternalTaskGroupNotFoundError(f"{name} has no group {group!r}.{hint}")
+
+    def poke(self, context: Context) -> bool:
+        if self.check_existence:
+            self._check_for_existence()
+        awaited = self._trigger(context)
+        dates = ", ".join(date.isoformat() for date in awaited.logical_dates or ())
+        self.log.info("Waiting for %s, dated %s.", self._awaited, dates)
+        return self._is_done(awaited.status())
+
+    def _is_done(self, status: str | None) -> bool:
+        if status == "skipped":
+            raise AirflowSkipException(f"One of skipped_states was reached by {self._awaited}.")
+        if status == "failed":
+            message = f"One of failed_states was reached by {self._awaited}."
+            if self.soft_fail:
+                raise AirflowSkipException(message)
+            if self.external_task_ids:
+                raise exceptions.ExternalTaskFailedError(message)
+            if self.external_task_group_id:
+                raise exceptions.ExternalTaskGroupFailedError(message)
+            raise exceptions.ExternalDagFailedError(message)
+        return status == "success"
+
+    def execute_complete(self, context: Context, event: Any = None) -> None:
+        self._is_done(event["status"])
+
+
+class ExternalTaskMarker(BaseOperator):
+    """Records which task of another DAG depends on this one, so that clearing this one clears that too."""
+
+    template_fields: Collection[str] = ("external_dag_id", "external_task_id", "logical_date")
+    ui_color = "#4db7db"
+
+    def __init__(
+        self,
+        *,
+        external_dag_id: str,
+        external_task_id: str,
+        logical_date: str | datetime | None = None,
+        execution_date: str | datetime | None = None,
+        recursion_depth: int = 10,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if recursion_depth <= 0:
+            raise InvalidArgument(f"recursion_depth must be at least 1, not {recursion_depth}.")
+        self.external_dag_id, self.external_task_id = external_dag_id, external_task_id
+        self.logical_date, self.recursion_depth = logical_date or execution_date, recursion_depth
+
+    def execute(self, context: Context) -> None:
+        date = parse(str(self.logical_date)) if self.logical_date else date_of_run(context)
+        marked = {
+            "dag_id": self.external_dag_id,
+            "task_id": self.external_task_id,
+            "logical_date": date.isoformat(),
+            "recursion_depth": self.recursion_depth,
+        }
+        context["ti"].xcom_push("external_task_marker", marked)

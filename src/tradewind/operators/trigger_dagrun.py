@@ -1,0 +1,172 @@
+"""A task that starts a run of another DAG."""
+
+import json
+import time
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from tradewind.model.errors import Conflict, NotFound
+from tradewind.model.records import RunRecord
+from tradewind.model.requests.runs import GetDag, TriggerRun
+from tradewind.model.states import RunState
+from tradewind.operators.exceptions import DagIsPaused
+from tradewind.operators.sensors.deferrable import defers
+from tradewind.operators.triggers.external import DagStateTrigger
+from tradewind.sdk import serde
+from tradewind.sdk.context import Context
+from tradewind.sdk.exceptions import AirflowException, AirflowSkipException, DagNotFound, DagRunAlreadyExists
+from tradewind.sdk.link import ask
+from tradewind.sdk.operator import BaseOperator, one_of
+from tradewind.sdk.sentinels import NOTSET
+from tradewind.sdk.timezone import coerce_datetime, parse, utcnow
+from tradewind.timetables.specs import plain_utc
+
+XCOM_RUN_ID = "trigger_run_id"
+XCOM_LOGICAL_DATE_ISO = "trigger_logical_date_iso"
+_LONGEST_PAUSE = 2.0
+"""Asking for a run's state costs so little that there is no reason to notice its end late."""
+
+
+def _moment(given: Any, name: str) -> datetime | None:
+    if given is None or given is NOTSET:
+        return None
+    if not isinstance(given, str | datetime):
+        raise TypeError(f"{name} takes a datetime or its text, not {given!r}.")
+    return plain_utc(parse(given) if isinstance(given, str) else coerce_datetime(given))
+
+
+def _is_on(flag: bool | str) -> bool:
+    """A flag that came from a template is text."""
+    return flag.strip().lower() in ("true", "t", "yes", "y", "1") if isinstance(flag, str) else flag
+
+
+class TriggerDagRunOperator(BaseOperator):
+    template_fields: Collection[str] = (
+        "trigger_dag_id",
+        "trigger_run_id",
+        "logical_date",
+        "conf",
+        "wait_for_completion",
+        "skip_when_already_exists",
+    )
+    template_fields_renderers = {"conf": "py"}
+    ui_color = "#ffefeb"
+
+    def __init__(
+        self,
+        *,
+        trigger_dag_id: str,
+        trigger_run_id: str | None = None,
+        conf: Mapping[str, Any] | str | None = None,
+        logical_date: str | datetime | None = NOTSET,
+        execution_date: str | datetime | None = None,
+        run_after: str | datetime | None = NOTSET,
+        reset_dag_run: bool = False,
+        wait_for_completion: bool = False,
+        poke_interval: float = 60,
+        allowed_states: Collection[str] | None = None,
+        failed_states: Collection[str] | None = None,
+        skip_when_already_exists: bool = False,
+        fail_when_dag_is_paused: bool = False,
+        note: str | None = None,
+        deferrable: bool | None = None,
+        durable: bool | None = None,
+        openlineage_inject_parent_info: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.trigger_dag_id, self.trigger_run_id, self.conf = trigger_dag_id, trigger_run_id, conf
+        self.logical_date, self.run_after, self.note = execution_date or logical_date, run_after, note
+        self.reset_dag_run, self.skip_when_already_exists = reset_dag_run, skip_when_already_exists
+        self.fail_when_dag_is_paused = fail_when_dag_is_paused
+        self.wait_for_completion, self.poke_interval = wait_for_completion, poke_interval
+        self.deferrable, self.durable = defers(deferrable), durable
+        failed_states = ["failed"] if failed_states is None else failed_states
+        self.allowed_states = [
+            one_of(RunState, each, "allowed_states") for each in allowed_states or ["success"]
+        ]
+        self.failed_states = [one_of(RunState, each, "failed_states") for each in failed_states]
+
+    def _conf(self) -> Mapping[str, Any]:
+        conf = self.conf or {}
+        try:
+            conf = json.loads(conf) if isinstance(conf, str) else conf
+        except ValueError as error:
+            raise ValueError(f"conf is text, but no JSON: {error}.") from None
+        if not isinstance(conf, Mapping):
+            raise TypeError(f"conf takes a dict, not a {type(conf).__name__}.")
+        return conf
+
+    def _request(self, context: Context) -> TriggerRun:
+        date, run_after = _moment(self.logical_date, "logical_date"), _moment(self.run_after, "run_after")
+        if self.logical_date is NOTSET and run_after is None:
+            date = utcnow()
+        return TriggerRun(
+            self.trigger_dag_id,
+            run_id=str(self.trigger_run_id) if self.trigger_run_id else None,
+            logical_date=date,
+            run_after=run_after,
+            conf=serde.dumps(dict(self._conf())),
+            note=self.note,
+            reset=self.reset_dag_run,
+        )
+
+    def _only_run(self, wanted: TriggerRun, context: Context) -> RunRecord | None:
+        """The run that an earlier try started, or else a new one. None if another run is in the way."""
+        try:
+            run = ask(replace(wanted, once=True, reset=False)).run
+        except Conflict:
+            return None
+        # Clearing the task asks for a new run; a retry does not.
+        cleared_at = context["ti"].record.first_started_at
+        return None if cleared_at and run.queued_at < cleared_at else run
+
+    def _start(self, wanted: TriggerRun, context: Context) -> RunRecord:
+        durable = self.dag.dialect.major >= 3 if self.durable is None else self.durable
+        if durable and _is_on(self.wait_for_completion):
+            run = self._only_run(wanted, context)
+            if run and run.state is not RunState.FAILED:
+                return run
+        return ask(wanted).run
+
+    def execute(self, context: Context) -> Any:
+        if self.fail_when_dag_is_paused and (dag := ask(GetDag(self.trigger_dag_id))) and dag.is_paused:
+            raise DagIsPaused(f"DAG {self.trigger_dag_id!r} is paused.")
+        try:
+            run = self._start(self._request(context), context)
+        except NotFound as error:
+            raise DagNotFound(str(error)) from None
+        except Conflict as error:
+            skips = _is_on(self.skip_when_already_exists)
+            raise (AirflowSkipException if skips else DagRunAlreadyExists)(str(error)) from None
+        self.log.info("The run is %r of DAG %r.", run.run_id, run.dag_id)
+        context["ti"].xcom_push(XCOM_RUN_ID, run.run_id)
+        if run.logical_date:
+            context["ti"].xcom_push(XCOM_LOGICAL_DATE_ISO, run.logical_date.isoformat())
+        if _is_on(self.wait_for_completion):
+            self._wait(run)
+
+    def _wait(self, run: RunRecord) -> None:
+        pause = min(self.poke_interval, _LONGEST_PAUSE)
+        # A run that ends in a state of neither list would be waited for forever.
+        ends = {*self.allowed_states, *self.failed_states, RunState.SUCCESS, RunState.FAILED}
+        end = DagStateTrigger(run.dag_id, sorted(ends), [run.run_id], poll_interval=pause)
+        if self.deferrable:
+            self.defer(trigger=end, method_name="execute_complete")
+        while not (states := end.reached()):
+            time.sleep(pause)
+        self._judge(run.run_id, states[run.run_id])
+
+    def execute_complete(self, context: Context, event: Any) -> Any:
+        _, found = event
+        [run_id] = found["run_ids"]
+        self._judge(run_id, found[run_id])
+
+    def _judge(self, run_id: str, state: str) -> None:
+        message = f"Run {run_id!r} of DAG {self.trigger_dag_id!r} is in the state {state}."
+        if state in self.failed_states or state not in self.allowed_states:
+            raise AirflowException(message)
+        self.log.info("%s", message)

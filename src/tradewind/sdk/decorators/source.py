@@ -1,0 +1,24 @@
+"""A function's text, for another interpreter to run."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+
+def source_of(function: Callable[..., Any]) -> str:
+    """Without its task decorators, which the other interpreter does not know."""
+    if not inspect.isfunction(function) or function.__name__ == "<lambda>":
+        raise TypeError(f"Only a function made with `def` can run in another interpreter, not {function!r}.")
+    if hasattr(function, "__wrapped__"):
+        raise TypeError(
+            f"{function.__name__} has a decorator, which cannot follow it to another interpreter."
+        )
+    text = inspect.getsource(function)
+    # Not `textwrap.dedent`, which would also change the function's strings.
+    tree = ast.parse(f"if True:\n{text}" if text[0].isspace() else text)
+    definition = next(
+        node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    )
+    definition.decorator_list = []
+    return ast.unparse(definition) + "\n"
