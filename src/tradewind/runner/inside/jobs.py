@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from tradewind.compat import plugins
 from tradewind.model.jobs import Attempt, Call, Outcome, Parse, Result
 from tradewind.model.states import TaskState
 from tradewind.runner.inside.attempt import Execution, failed
@@ -40,8 +41,10 @@ class _Reporter:
 
 def _attempt(job: Attempt, link: RunnerLink, report: _Reporter, imports: ImportWatch, dag: DAG) -> Outcome:
     execution = Execution(job, dag, lambda rendered: link.send(Shown(rendered)), imports.set_environment)
+    plugins.tell_listeners(execution.ti, TaskState.QUEUED)
     with imports.watching():
         outcome = execution.run()
+    plugins.tell_listeners(execution.ti, TaskState.RUNNING, execution.context.get("exception"))
     if execution.callbacks():
         report(outcome, callbacks_follow=True)
         execution.call_back()

@@ -6,6 +6,7 @@ import traceback
 from functools import cache
 from types import ModuleType
 
+from tradewind.compat import policies
 from tradewind.config import conf
 from tradewind.model.errors import NotFound
 from tradewind.model.jobs import DagJob
@@ -36,7 +37,7 @@ def run_file(file: scope.Loading) -> list[DAG]:
     with scope.loading(file), timeout(limit, message):
         exec(module.__loader__.get_code(name), module.__dict__)
     named = [value for value in module.__dict__.values() if issubclass(type(value), DAG)]
-    return list({id(dag): dag for dag in (*named, *file.registered)}.values())
+    return list(policies.admitted({id(dag): dag for dag in (*named, *file.registered)}.values()))
 
 
 def load_dag(job: DagJob, task_id: str | None = None) -> DAG:
