@@ -6,9 +6,12 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from tradewind.cli import declared
+from tradewind.cli import completion, declared
 from tradewind.cli.grammar import Command
 from tradewind.model.errors import TradewindError
+
+_PAGE_SERVERS = ("api-server", "internal-api", "standalone", "webserver")
+_SERVICES = (*_PAGE_SERVERS, "scheduler")
 
 
 def declarations() -> tuple[dict[str, str], list[Command]]:
@@ -39,16 +42,38 @@ def build_parser(only: str | None = None) -> argparse.ArgumentParser:
         example = f"Example: tradewind {command.example}" if command.example else None
         own = levels[group].add_parser(name, help=command.help, description=command.help, epilog=example)
         for argument in command.args:
-            own.add_argument(*argument.flags, **argument.options)
+            action = own.add_argument(*argument.flags, **argument.options)
+            if action.dest == "dag_id":
+                action.completer = completion.dag_ids
         own.add_argument("-v", "--verbose", action="store_true", help="Show tracebacks.")
-        own.set_defaults(handler=command.handler)
+        own.set_defaults(handler=command.handler, command_name=command.name)
     return parser
 
 
+def start_up(command: str) -> None:
+    from tradewind.config import conf, startup
+
+    # The config commands are how a bad value is found.
+    if not command.startswith("config "):
+        conf.validate()
+    startup.set_kerberos_environment()
+    startup.write_default_config()
+    if command in _PAGE_SERVERS:
+        startup.write_webserver_config()
+    if command in _SERVICES:
+        from tradewind.cli.commands.encryption import check_key
+
+        check_key()
+
+
 def main() -> None:
+    if "_ARGCOMPLETE" in os.environ:
+        completion.complete(build_parser())
     args = build_parser(sys.argv[1] if len(sys.argv) > 1 else None).parse_args()
     module, _, function = args.handler.partition(":")
     try:
+        if args.command_name != "version":
+            start_up(args.command_name)
         sys.exit(getattr(import_module(f"tradewind.cli.commands.{module}"), function)(args))
     except TradewindError as error:
         if args.verbose:

@@ -1,18 +1,32 @@
-"""Reads options from the environment, `airflow.cfg` and the table, in that order."""
+"""Reads options in Airflow's order: the environment, `airflow.cfg`, and then the defaults."""
 
-import configparser
+import json
 import os
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import timedelta
+from enum import Enum
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from tradewind.config.options import OPTIONS
+from tradewind.config import sources
+from tradewind.config.airflow_options import Name, airflow_defaults
+from tradewind.config.options import CURRENT_NAMES, OPTIONS, TEST_CONFIG, is_sensitive_option
 from tradewind.model.errors import AirflowConfigException
 
 T = TypeVar("T")
 _REQUIRED: Any = object()
 _BOOLEANS = {"t": True, "true": True, "1": True, "f": False, "false": False, "0": False}
+_STORE: Name = ("database", "sql_alchemy_conn")
+_TEST_MODE: Name = ("core", "unit_test_mode")
+
+
+class Setting(NamedTuple):
+    section: str
+    key: str
+    value: str
+    source: str
 
 
 def airflow_home() -> Path:
@@ -23,77 +37,302 @@ def config_path() -> Path:
     return Path(os.environ.get("AIRFLOW_CONFIG") or airflow_home() / "airflow.cfg").expanduser()
 
 
+def environment_name(section: str, key: str) -> str:
+    return f"AIRFLOW__{section}__{key}".replace(".", "_").upper()
+
+
+def provider_defaults() -> Mapping[Name, str | None]:
+    # By name: providers are found by a higher layer, and only when an option is known nowhere else.
+    return import_module("tradewind.compat.providers").config_defaults()  # type: ignore[no-any-return]
+
+
+def _expanded(text: str) -> str:
+    return os.path.expanduser(os.path.expandvars(text))
+
+
+def _in_home(text: str) -> str:
+    return text.replace("{AIRFLOW_HOME}", str(airflow_home())) if "{AIRFLOW_HOME}" in text else text
+
+
 def _boolean(text: str) -> bool:
     return _BOOLEANS[text.partition("#")[0].strip().lower()]
 
 
+def _imported(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    try:
+        return getattr(import_module(module), name)
+    except (ImportError, AttributeError) as error:
+        raise AirflowConfigException(f"Cannot import {path}: {error}") from error
+
+
 class AirflowConfigParser:
+    def __init__(self, default_config: str | None = None) -> None:
+        self._defaults = sources.parse_config(default_config, "The default config") if default_config else {}
+
     @cached_property
-    def _file(self) -> configparser.ConfigParser:
-        parser = configparser.ConfigParser(interpolation=None)
-        try:
-            parser.read(config_path(), encoding="utf-8-sig")
-        except (configparser.Error, UnicodeError) as error:
-            raise AirflowConfigException(f"Cannot read {config_path()}: {error}") from None
-        return parser
+    def _file(self) -> dict[Name, str]:
+        return sources.read_config(config_path())
 
     def reload(self) -> None:
         """Forget the file, so that it is read again."""
-        self.__dict__.clear()
+        self.__dict__ = {"_defaults": self._defaults}
+        sources.from_command.cache_clear()
+        sources.from_backend.cache_clear()
 
     @cached_property
     def generated_by(self) -> int | None:
         """The major version of the Airflow that wrote the file, if one did."""
-        if not self._file.has_option("core", "max_map_length") or len(self._file.sections()) < 10:
+        if ("core", "max_map_length") not in self._file or len({section for section, _ in self._file}) < 10:
             return None
-        return 3 if self._file.has_option("dag_processor", "refresh_interval") else 2
+        return 3 if ("dag_processor", "refresh_interval") in self._file else 2
 
-    def _lookup(self, section: str, key: str) -> str | None:
-        option = OPTIONS.get((section, key))
-        names = ((section, key), *option.moved_from) if option else ((section, key),)
-        for name in names:
-            if (
-                value := os.environ.get(f"AIRFLOW__{name[0]}__{name[1]}".replace(".", "_").upper())
-            ) is not None:
-                return value
-        for name in names:
-            value = self._file.get(*name, fallback=None)
-            if value is not None and not (option and self.generated_by and value in option.airflow_defaults):
-                return value
-        if option is None or option.default is None:
-            return None
-        if "{AIRFLOW_HOME}" in option.default:
-            return option.default.replace("{AIRFLOW_HOME}", str(airflow_home()))
-        return option.default
+    @cached_property
+    def _chosen(self) -> dict[Name, str]:
+        """The file, without those of our options that Airflow only wrote its own default for."""
+        if not self.generated_by:
+            return dict(self._file)
+        defaults = airflow_defaults(self.generated_by)
+        return {
+            name: value
+            for name, value in self._file.items()
+            if CURRENT_NAMES.get(name, name) not in OPTIONS or value != _in_home(defaults.get(name) or "")
+        }
+
+    def _from_environment(self, name: Name) -> str | None:
+        return os.environ.get(environment_name(*name))
+
+    def _from_layer(self, name: Name, read: Callable[[Name], str | None], layer: str) -> Setting | None:
+        names = (name, *OPTIONS[name].moved_from) if name in OPTIONS else (name,)
+        for section, key in names:
+            value = read((section, key))
+            indirect = None if value or not is_sensitive_option(key) else self._indirect(section, key, read)
+            if indirect:
+                return Setting(*name, indirect[0], f"{layer} ({indirect[1]})")
+            if value is not None:
+                return Setting(*name, _expanded(value), layer)
+        return None
+
+    def _indirect(self, section: str, key: str, read: Callable[[Name], str | None]) -> tuple[str, str] | None:
+        if command := read((section, f"{key}_cmd")):
+            return sources.from_command(command, f"[{section}] {key}"), "cmd"
+        if (path := read((section, f"{key}_secret"))) and sources.FETCHING not in os.environ:
+            return sources.from_backend(path, f"[{section}] {key}"), "secret"
+        return None
+
+    def explain(self, section: str, key: str) -> Setting | None:
+        """The option's value and its source, if the user set it or it has a default of ours."""
+        name = (section.lower(), key.lower())
+        name = CURRENT_NAMES.get(name, name)
+        testing = name in TEST_CONFIG and self.getboolean(*_TEST_MODE)
+        # Not even the environment can point a test at the user's store.
+        if not (testing and name == _STORE) and (
+            found := self._from_layer(name, self._from_environment, "env var")
+        ):
+            return found
+        if testing:
+            return Setting(*name, _in_home(TEST_CONFIG[name]), "unit_test_mode")
+        if found := self._from_layer(name, self._chosen.get, "airflow.cfg"):
+            return found
+        default = self._defaults.get(name, OPTIONS[name].default if name in OPTIONS else None)
+        return None if default is None else Setting(*name, _in_home(default), "default")
+
+    def get_default_value(self, section: str, key: str, fallback: Any = None, **_: Any) -> Any:
+        name = (section.lower(), key.lower())
+        default = OPTIONS[name].default if name in OPTIONS else None
+        if default is None:
+            default = airflow_defaults().get(name)
+        if name not in OPTIONS and name not in airflow_defaults():
+            default = provider_defaults().get(name)
+        return fallback if default is None else _in_home(default)
 
     def _convert(self, section: str, key: str, fallback: Any, convert: Callable[[str], T], wanted: str) -> T:
-        value = self._lookup(section.lower(), key.lower())
-        if value is None:
-            if fallback is _REQUIRED:
-                raise AirflowConfigException(f"[{section}] {key} is not set, and has no default.")
+        setting = self.explain(section, key)
+        if setting is None and fallback is not _REQUIRED:
             return fallback  # type: ignore[no-any-return]
+        value = setting.value if setting else self.get_default_value(section, key)
+        if value is None:
+            if (name := (section.lower(), key.lower())) in airflow_defaults() or name in provider_defaults():
+                return None  # type: ignore[return-value]
+            raise AirflowConfigException(f"[{section}] {key} is not set, and has no default.")
         try:
             return convert(value)
         except (KeyError, ValueError):
-            raise AirflowConfigException(f"[{section}] {key} takes {wanted}, not {value!r}.") from None
+            shown = "what it is set to" if is_sensitive_option(key.lower()) else repr(value)
+            raise AirflowConfigException(f"[{section}] {key} takes {wanted}, not {shown}.") from None
 
-    def get(self, section: str, key: str, fallback: Any = _REQUIRED) -> str:
+    def get(self, section: str, key: str, fallback: Any = _REQUIRED, **_: Any) -> str:
+        """Airflow's further keywords only tune its warnings."""
         return self._convert(section, key, fallback, str, "text")
 
-    def getboolean(self, section: str, key: str, fallback: Any = _REQUIRED) -> bool:
+    def getboolean(self, section: str, key: str, fallback: Any = _REQUIRED, **_: Any) -> bool:
         return self._convert(section, key, fallback, _boolean, "true or false")
 
-    def getint(self, section: str, key: str, fallback: Any = _REQUIRED) -> int:
+    def getint(self, section: str, key: str, fallback: Any = _REQUIRED, **_: Any) -> int:
         return self._convert(section, key, fallback, int, "a whole number")
 
-    def getfloat(self, section: str, key: str, fallback: Any = _REQUIRED) -> float:
+    def getfloat(self, section: str, key: str, fallback: Any = _REQUIRED, **_: Any) -> float:
         return self._convert(section, key, fallback, float, "a number")
 
     def getpath(self, section: str, key: str) -> Path:
         return Path(os.path.abspath(os.path.expanduser(self.get(section, key))))
 
-    def has_option(self, section: str, option: str) -> bool:
-        return self._lookup(section.lower(), option.lower()) is not None
+    def _unless_empty(
+        self, section: str, key: str, fallback: Any, convert: Callable[[str], Any], wanted: str
+    ) -> Any:
+        if not self.get(section, key, None if fallback is not None else self.get_default_value(section, key)):
+            return fallback
+        return self._convert(section, key, _REQUIRED, convert, wanted)
+
+    def getjson(self, section: str, key: str, fallback: Any = None, **_: Any) -> Any:
+        return self._unless_empty(section, key, fallback, json.loads, "JSON")
+
+    def gettimedelta(self, section: str, key: str, fallback: Any = None, **_: Any) -> Any:
+        return self._unless_empty(
+            section, key, fallback, lambda text: timedelta(seconds=int(text)), "whole seconds"
+        )
+
+    def getimport(self, section: str, key: str, fallback: Any = _REQUIRED, **_: Any) -> Any:
+        return _imported(path) if (path := self.get(section, key, fallback)) else None
+
+    def getlist(
+        self, section: str, key: str, delimiter: str = ",", fallback: Any = _REQUIRED, **_: Any
+    ) -> Any:
+        value: Any = self.get(section, key, fallback)
+        if not isinstance(value, str):
+            return value
+        return [item.strip() for item in value.split(delimiter)] if value else []
+
+    def getenum(self, section: str, key: str, enum_class: type[Enum], fallback: Any = _REQUIRED) -> Any:
+        found = self._convert(
+            section, key, fallback, enum_class.__getitem__, " or ".join(enum_class.__members__)
+        )
+        return enum_class[found] if isinstance(found, str) and not isinstance(found, Enum) else found
+
+    def get_mandatory_value(self, section: str, key: str, **options: Any) -> str:
+        if (value := self.get(section, key, **options)) is None:
+            raise ValueError(f"[{section}] {key} must be set.")
+        return value
+
+    def get_mandatory_list_value(self, section: str, key: str, **options: Any) -> list[str]:
+        return [item.strip() for item in self.get_mandatory_value(section, key, **options).split(",")]
+
+    def has_option(self, section: str, option: str, **_: Any) -> bool:
+        return self.explain(section, option) is not None
+
+    def given(self) -> Iterator[tuple[Name, str]]:
+        """The names that the user wrote, and where."""
+        yield from ((name, "airflow.cfg") for name in self._chosen)
+        for variable in os.environ:
+            section, _, key = variable.removeprefix("AIRFLOW__").lower().partition("__")
+            if variable.startswith("AIRFLOW__") and key:
+                yield (section, key), "env var"
+
+    def names(self) -> list[Name]:
+        """Our options, and all others that the user set, each under the name that it is read by."""
+        return sorted({*OPTIONS, *self._defaults, *(read_as(name) for name, _ in self.given())})
+
+    def sections(self) -> list[str]:
+        return sorted({section for section, _ in self.names()})
+
+    def has_section(self, section: str) -> bool:
+        return section.lower() in self.sections()
+
+    def options(self, section: str) -> list[str]:
+        names = {*self.names(), *airflow_defaults(), *provider_defaults()}
+        return sorted(key for each, key in names if each == section.lower())
+
+    def items(self, section: str) -> list[tuple[str, str]]:
+        return [
+            (key, value) for key in self.options(section) if (value := self.get(section, key)) is not None
+        ]
+
+    def __getitem__(self, section: str) -> dict[str, str]:
+        return dict(self.items(section))
+
+    def getsection(self, section: str) -> dict[str, Any] | None:
+        """With numbers and booleans converted."""
+        return {key: _guess_type(value) for key, value in self.items(section)} or None
+
+    def as_dict(
+        self, display_source: bool = False, display_sensitive: bool = False, raw: bool = False
+    ) -> dict[str, dict[str, Any]]:
+        sections: dict[str, dict[str, Any]] = {}
+        for section, key, value, source in import_module("tradewind.config.listing").settings(
+            display_sensitive, self
+        ):
+            text = value.replace("%", "%%") if raw else value
+            sections.setdefault(section, {})[key] = (text, source) if display_source else text
+        return sections
+
+    def set(self, section: str, option: str, value: str) -> None:
+        """For this process, in place of what the file says."""
+        name = (section.lower(), option.lower())
+        self._chosen[CURRENT_NAMES.get(name, name)] = value
+
+    def add_section(self, section: str) -> None:
+        """A section exists as soon as it has an option."""
+
+    def remove_option(self, section: str, option: str) -> bool:
+        return self._chosen.pop((section.lower(), option.lower()), None) is not None
+
+    def read_dict(self, dictionary: Mapping[str, Mapping[str, object]]) -> None:
+        for section, options in dictionary.items():
+            for key, value in options.items():
+                self.set(section, key, str(value))
+
+    def read_string(self, string: str, source: str = "<string>") -> None:
+        self._chosen.update(sources.parse_config(string, source))
+
+    def read(self, filenames: str | Path | Iterable[str | Path]) -> None:
+        for path in [filenames] if isinstance(filenames, str | Path) else filenames:
+            self._chosen.update(sources.read_config(Path(path)))
+
+    def load_test_config(self) -> None:
+        """Through the environment, so that the processes which a test starts follow it."""
+        os.environ[environment_name(*_TEST_MODE)] = "True"
+
+    def faults(self) -> Iterator[tuple[Name, str]]:
+        """A sentence for each option of ours that is set to something it cannot take."""
+        for name in sorted({read_as(name) for name, _ in self.given()} & OPTIONS.keys()):
+            option = OPTIONS[name]
+            getters: dict[str, Callable[[str, str], object]] = {
+                "boolean": self.getboolean,
+                "number": self.getfloat,
+                "JSON": self.getjson,
+                "choice": partial(self._check_choice, option.choices),
+            }
+            try:
+                if option.kind in getters and (option.default or self.get(*name, "")):
+                    getters[option.kind](*name)
+            except AirflowConfigException as error:
+                yield name, str(error)
+
+    def _check_choice(self, choices: tuple[str, ...], section: str, key: str) -> None:
+        spellings = [choice.lower() for choice in choices]
+        self._convert(section, key, None, lambda text: spellings.index(text.lower()), " or ".join(choices))
+
+    def validate(self) -> None:
+        if faults := [message for _, message in self.faults()]:
+            raise AirflowConfigException("\n".join(faults))
+
+
+def read_as(name: Name) -> Name:
+    """The option that a written name sets: it may be an old name, or end in `_cmd` or `_secret`."""
+    section, key = name
+    stem, _, suffix = key.rpartition("_")
+    if suffix in ("cmd", "secret") and is_sensitive_option(stem):
+        name = (section, stem)
+    return CURRENT_NAMES.get(name, name)
+
+
+def _guess_type(text: str) -> object:
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            continue
+    return _BOOLEANS.get(text.lower(), text)
 
 
 conf = AirflowConfigParser()

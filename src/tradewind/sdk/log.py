@@ -1,7 +1,7 @@
 """Logging for operators and hooks, and the masking of secrets in it."""
 
 import logging
-from collections.abc import MutableMapping
+from collections.abc import Mapping, MutableMapping
 from functools import cache
 from typing import Any
 
@@ -20,7 +20,7 @@ def redactor() -> Redactor:
 
 def mask_secret(secret: Any, name: str | None = None) -> None:
     """Hide a value from now on: all of it, unless it has a name that is not sensitive."""
-    whole = is_sensitive(name) if name else not isinstance(secret, dict)
+    whole = is_sensitive(name) if name else not isinstance(secret, Mapping)
     if new := redactor().add(secrets_in(secret, whole)):
         link.current().mask(new)
 
@@ -28,6 +28,19 @@ def mask_secret(secret: Any, name: str | None = None) -> None:
 def redact(value: Any, name: str | None = None, max_depth: int | None = None) -> Any:
     """Redacts at every depth, whatever `max_depth` says."""
     return redactor().value(value, name)
+
+
+class SecretsMasker(logging.Filter):
+    """For log handlers that write somewhere other than the task's output."""
+
+    add_mask = staticmethod(mask_secret)
+    redact = staticmethod(redact)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = redact(record.getMessage()), None
+        if record.exc_info:
+            record.exc_text = redact(logging.Formatter().formatException(record.exc_info))
+        return True
 
 
 class _FieldsLogger(logging.LoggerAdapter[logging.Logger]):

@@ -1,41 +1,109 @@
 """Variables, as user code reads and writes them."""
 
 import json
-import os
+from collections.abc import Callable
 from typing import Any
 
-from tradewind.model.requests.variables import DeleteVariable, GetVariable, SetVariable
+from tradewind.model.requests.variables import DeleteVariable, GetVariableKeys, SetVariable, UpdateVariable
 from tradewind.sdk.exceptions import VariableNotFound
 from tradewind.sdk.link import ask
 from tradewind.sdk.log import mask_secret
+from tradewind.sdk.secrets_backends import look_up
 from tradewind.sdk.sentinels import NOTSET
 
 
+def _as_text(key: str, value: Any, serialize_json: bool) -> str:
+    text = json.dumps(value, indent=2) if serialize_json else str(value)
+    mask_secret([value, text], key)
+    return text
+
+
+async def _in_thread(function: Callable[..., Any], *args: Any) -> Any:
+    import asyncio
+
+    return await asyncio.to_thread(function, *args)
+
+
 class Variable:
+    def __init__(
+        self, key: str, val: Any = None, description: str | None = None, *, value: Any = None
+    ) -> None:
+        self.key, self.description = key, description
+        self.val = self.value = value if val is None else val
+
+    @staticmethod
+    def get_variable_from_secrets(key: str) -> Any:
+        value = look_up(f"Variable {key!r}", lambda backend: backend.get_variable(key=key))
+        mask_secret(value, key)
+        return value
+
     @classmethod
     def get(
         cls, key: str, default_var: Any = NOTSET, deserialize_json: bool = False, *, default: Any = NOTSET
     ) -> Any:
-        value = os.environ.get(f"AIRFLOW_VAR_{key.upper()}")
-        if value is None:
-            value = ask(GetVariable(key))
+        value = cls.get_variable_from_secrets(key)
         if value is None:
             fallback = default if default_var is NOTSET else default_var
             if fallback is NOTSET:
                 raise VariableNotFound(f"Variable {key} does not exist")
             return fallback
-        mask_secret(value, key)
         return json.loads(value) if deserialize_json else value
 
     @classmethod
-    def set(cls, key: str, value: Any, description: str | None = None, serialize_json: bool = False) -> None:
-        text = json.dumps(value, indent=2) if serialize_json else str(value)
-        mask_secret(text, key)
-        ask(SetVariable(key, text, description))
+    def set(
+        cls,
+        key: str,
+        value: Any,
+        description: str | None = None,
+        serialize_json: bool = False,
+        session: object = None,
+    ) -> None:
+        """Each change is committed at once, whatever `session` is."""
+        ask(SetVariable(key, _as_text(key, value, serialize_json), description))
 
     @classmethod
-    def delete(cls, key: str) -> int:
+    def setdefault(
+        cls, key: str, default: Any, description: str | None = None, deserialize_json: bool = False
+    ) -> Any:
+        if (value := cls.get(key, None, deserialize_json)) is not None:
+            return value
+        if default is None:
+            raise ValueError(f"Variable {key} does not exist, and its default is None.")
+        cls.set(key, default, description, deserialize_json)
+        return default
+
+    @classmethod
+    def update(cls, key: str, value: Any, serialize_json: bool = False, session: object = None) -> None:
+        if not ask(UpdateVariable(key, _as_text(key, value, serialize_json))):
+            cls.get(key)
+            raise AttributeError(f"Variable {key} is not in the store, so it cannot be updated.")
+
+    @classmethod
+    def delete(cls, key: str, session: object = None) -> int:
         return int(ask(DeleteVariable(key)))
+
+    @classmethod
+    def keys(cls, prefix: str | None = None) -> list[str]:
+        """Those in the store."""
+        return ask(GetVariableKeys(prefix or ""))
+
+    @classmethod
+    async def aget(cls, key: str, default: Any = NOTSET, deserialize_json: bool = False) -> Any:
+        return await _in_thread(cls.get, key, default, deserialize_json)
+
+    @classmethod
+    async def aset(
+        cls, key: str, value: Any, description: str | None = None, serialize_json: bool = False
+    ) -> None:
+        await _in_thread(cls.set, key, value, description, serialize_json)
+
+    @classmethod
+    async def adelete(cls, key: str) -> None:
+        await _in_thread(cls.delete, key)
+
+    @classmethod
+    async def akeys(cls, prefix: str | None = None) -> Any:
+        return await _in_thread(cls.keys, prefix)
 
 
 class VariableAccessor:

@@ -1,48 +1,97 @@
 """Encrypts what is stored, with the user's keys or with one made on first start."""
 
+import hashlib
 import os
-import tempfile
 from contextlib import suppress
 from functools import cache
-
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tradewind.config import airflow_home, conf
 from tradewind.model.errors import AirflowConfigException, TradewindError
+
+if TYPE_CHECKING:
+    from cryptography.fernet import MultiFernet
 
 
 class WrongKey(TradewindError):
     pass
 
 
-def _own_key() -> str:
-    path = airflow_home() / "tradewind-fernet.key"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
-            draft.write(Fernet.generate_key())
-            os.fsync(draft.fileno())
-            # Of two first starts at once, one key wins, and both use it.
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text()
+def key_file() -> Path:
+    return airflow_home() / "tradewind-fernet.key"
+
+
+def _split(text: str) -> list[str]:
+    return [key.strip() for key in text.split(",") if key.strip()]
+
+
+def known_keys() -> list[str]:
+    """Newest first. The key made on first start comes last, so that setting one's own loses nothing."""
+    keys = _split(conf.get("core", "fernet_key"))
+    with suppress(FileNotFoundError):
+        keys += _split(key_file().read_text())
+    return keys
+
+
+def _make_key() -> None:
+    import tempfile
+
+    from cryptography.fernet import Fernet
+
+    path = key_file()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
+        draft.write(Fernet.generate_key())
+        os.fsync(draft.fileno())
+        # Of two first starts at once, one key wins, and both use it.
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
 
 
 @cache
-def _fernet() -> MultiFernet:
-    keys = conf.get("core", "fernet_key") or _own_key()
+def keys() -> tuple[str, ...]:
+    if not known_keys():
+        _make_key()
+    return tuple(known_keys())
+
+
+@cache
+def get_fernet() -> "MultiFernet":
+    # Tasks import this module, and most never encrypt.
+    from cryptography.fernet import Fernet, MultiFernet
+
     try:
-        return MultiFernet([Fernet(key.strip()) for key in keys.split(",")])
+        return MultiFernet([Fernet(key) for key in keys()])
     except ValueError:
-        raise AirflowConfigException("[core] fernet_key must be 32 bytes in URL-safe base64.") from None
+        source = "[core] fernet_key" if conf.get("core", "fernet_key") else key_file()
+        raise AirflowConfigException(
+            f"Each Fernet key in {source} must be 32 bytes in URL-safe base64."
+        ) from None
+
+
+def fingerprint(key: str) -> str:
+    """Names a key without giving it away."""
+    return hashlib.sha256(f"tradewind fernet key {key}".encode()).hexdigest()[:12]
+
+
+def is_on() -> bool:
+    return not conf.getboolean("tradewind", "store_secrets_in_plain_text")
 
 
 def encrypt(text: str) -> str:
-    return _fernet().encrypt(text.encode()).decode()
+    return get_fernet().encrypt(text.encode()).decode()
 
 
 def decrypt(token: str, what: str) -> str:
+    from cryptography.fernet import InvalidToken
+
     try:
-        return _fernet().decrypt(token).decode()
+        return get_fernet().decrypt(token).decode()
     except InvalidToken:
-        raise WrongKey(f"{what} was encrypted with a Fernet key other than [core] fernet_key.") from None
+        raise WrongKey(
+            f"{what} was encrypted with a Fernet key that is in neither [core] fernet_key nor {key_file()}."
+        ) from None

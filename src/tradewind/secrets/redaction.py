@@ -1,64 +1,108 @@
 """Replaces known secrets with `***`, in texts, in values and in streams."""
 
-import re
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from urllib.parse import quote, quote_plus
 
+from tradewind.secrets.matching import Matcher, Span
 from tradewind.secrets.sensitive import is_sensitive
 
 MASK = "***"
 SHORTEST_SECRET = 3
+_SHORTEST_LINE = 6
+_NOT_SECRET = frozenset({"true", "false", "none", "null", MASK})
+_NO_SECRETS = Matcher()
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    """As it comes out of a URL, JSON, a repr, a page and a shell's trace; and each of its lines."""
+    yield secret
+    if secret.isascii() and secret.isalnum():
+        return
+    raw, escaped = _encoded(secret), json.dumps(secret)[1:-1]
+    yield from (quote(raw), quote(raw, safe=""), quote_plus(raw), quote_plus(escaped))
+    yield from (escaped, json.dumps(escaped)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1])
+    yield from (repr(secret)[1:-1], repr(f'"{secret}')[2:-1], repr(raw)[2:-1], repr(escaped)[1:-1])
+    page = secret.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    yield from (page.replace('"', a).replace("'", b) for a, b in (("&quot;", "&#x27;"), ("&#34;", "&#39;")))
+    yield from (secret.replace("'", "'\\''"), secret.replace("'", "'\"'\"'"))
+    if len(lines := secret.splitlines()) > 1:
+        yield from (line for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE)
+
+
+def _masked(data: bytes, spans: list[Span], start: int, stop: int) -> tuple[bytes, int]:
+    """The data from `start` to `stop`, and where it ended: further on, if a secret lies across `stop`."""
+    parts = []
+    for begin, end in spans:
+        if begin >= stop:
+            break
+        if begin >= start:
+            parts += [data[start:begin], MASK.encode()]
+        start = max(start, end)
+    return b"".join([*parts, data[start:stop]]), max(start, stop)
 
 
 class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        self._secrets: set[bytes] = set()
-        self._pattern: re.Pattern[bytes] | None = None
+        self._matcher = _NO_SECRETS
         self._held = b""
+        self._already_masked = 0
+        """How many of the held bytes belong to a secret whose mask has been given out."""
         self.add(secrets)
 
     def copy(self) -> "Redactor":
         twin = Redactor()
-        twin._secrets, twin._pattern = set(self._secrets), self._pattern
+        twin._matcher = self._matcher
         return twin
 
     def add(self, secrets: Iterable[str]) -> list[str]:
         """Returns those that were new."""
         new = [
-            text for text in secrets if len(text) >= SHORTEST_SECRET and text.encode() not in self._secrets
+            text
+            for text in map(str.strip, secrets)
+            if len(text) >= SHORTEST_SECRET
+            and text.lower() not in _NOT_SECRET
+            and _encoded(text) not in self._matcher
         ]
         if new:
-            self._secrets.update(text.encode() for text in new)
-            longest_first = sorted(self._secrets, key=len, reverse=True)
-            self._pattern = re.compile(b"|".join(map(re.escape, longest_first)))
+            self._matcher = self._matcher.extended(
+                _encoded(form) for text in new for form in _spellings(text)
+            )
         return new
 
-    def _bytes(self, data: bytes) -> bytes:
-        return self._pattern.sub(MASK.encode(), data) if self._pattern else data
-
     def text(self, text: str) -> str:
-        return self._bytes(text.encode(errors="backslashreplace")).decode()
+        data = _encoded(text)
+        return _masked(data, self._matcher.spans(data), 0, len(data))[0].decode()
 
     def value(self, value: Any, name: object = None) -> Any:
         """A copy of plain data without its secrets, or what stands under sensitive keys."""
         if is_sensitive(name) and value is not None:
             return MASK
         if isinstance(value, Mapping):
-            return {key: self.value(item, key) for key, item in value.items()}
-        if isinstance(value, list | tuple):
+            return {
+                self.text(key) if isinstance(key, str) else key: self.value(item, key)
+                for key, item in value.items()
+            }
+        if isinstance(value, list | tuple | set | frozenset):
             return [self.value(item) for item in value]
+        if type(value) in (int, float) and str(value).encode() in self._matcher:
+            return MASK
         return self.text(value) if isinstance(value, str) else value
+
+    def _release(self, data: bytes, stop: int) -> bytes:
+        output, end = _masked(data, self._matcher.spans(data), self._already_masked, stop)
+        self._held, self._already_masked = data[stop:], end - stop
+        return output
 
     def feed(self, chunk: bytes) -> bytes:
         """The next part of a stream. An end that may be the start of a secret is held back."""
-        data = self._bytes(self._held + chunk)
-        held = max(
-            (n for secret in self._secrets for n in range(1, len(secret)) if data.endswith(secret[:n])),
-            default=0,
-        )
-        self._held = data[len(data) - held :]
-        return data[: len(data) - held]
+        data = self._held + chunk
+        return self._release(data, self._matcher.open_end(data))
 
     def flush(self) -> bytes:
-        held, self._held = self._held, b""
-        return held
+        return self._release(self._held, len(self._held))

@@ -2,62 +2,124 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from typing import Any
+from urllib.parse import unquote
 
 from tradewind.config import conf
+from tradewind.config.options import is_sensitive_option
+from tradewind.config.parser import read_as
+from tradewind.model.errors import AirflowConfigException, Invalid
+from tradewind.model.requests.variables import ConnectionRecord
+from tradewind.secrets import connection_forms, fernet
 
-_WORDS = (
-    "access_token",
+WORDS = (
+    "access_key",
     "api_key",
     "apikey",
+    "auth_header",
     "authorization",
+    "bearer",
+    "connection_string",
+    "dsn",
     "keyfile_dict",
     "passphrase",
     "passwd",
     "password",
     "private_key",
+    "proxies",
+    "proxy",
     "secret",
     "service_account",
+    "service_key",
     "token",
+    "webhook_url",
 )
+URL_PASSWORD = re.compile(r"(?P<before>://[^\s/:]*:)(?P<password>[^\s/]+)(?=@)")
 
 
 @cache
-def _words() -> tuple[str, ...]:
+def _sensitive_words() -> re.Pattern[str] | None:
     if not conf.getboolean("core", "hide_sensitive_var_conn_fields"):
-        return ()
-    more = (word.strip().lower() for word in conf.get("core", "sensitive_var_conn_names").split(","))
-    return (*_WORDS, *filter(None, more))
+        return None
+    more = (word.strip() for word in conf.get("core", "sensitive_var_conn_names").split(","))
+    return re.compile("|".join(re.escape(_plain(word)) for word in (*WORDS, *more) if word))
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_")
 
 
 def is_sensitive(name: object) -> bool:
-    return isinstance(name, str) and any(word in name.lower() for word in _words())
+    words = _sensitive_words()
+    return bool(words and isinstance(name, str) and words.search(_plain(name)))
+
+
+def as_structure(text: str) -> Any:
+    """The JSON object or list that the text holds, or None."""
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):
+            return json.loads(text)
+    return None
 
 
 def secrets_in(value: object, sensitive: bool = False) -> Iterator[str]:
-    """All of a sensitive value; of any other, what stands under a sensitive key at any depth."""
+    """All of a sensitive value; of any other, passwords in URLs and what stands under sensitive keys."""
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from secrets_in(item, sensitive or is_sensitive(key))
     elif isinstance(value, list | tuple | set | frozenset):
         for item in value:
             yield from secrets_in(item, sensitive)
+    elif isinstance(value, bytes):
+        yield from secrets_in(value.decode(errors="ignore"), sensitive)
     elif isinstance(value, str):
         if sensitive:
             yield value
-        if value.lstrip().startswith(("{", "[")):
-            with suppress(ValueError):
-                yield from secrets_in(json.loads(value), sensitive)
+            if value.startswith('"'):
+                with suppress(ValueError):
+                    yield json.loads(value)
+        if (structure := as_structure(value)) is not None:
+            yield from secrets_in(structure, sensitive)
+        elif "://" in value:
+            for found in URL_PASSWORD.finditer(value):
+                yield from (found["password"], unquote(found["password"]))
     elif sensitive and value is not None and not isinstance(value, bool):
         yield str(value)
 
 
+def secrets_of(connection: ConnectionRecord) -> Iterator[str]:
+    yield from secrets_in(connection.password, sensitive=True)
+    yield from secrets_in(connection.host)
+    # Of an extra that is not JSON, there is no telling which part is secret.
+    yield from secrets_in(connection.extra, sensitive=as_structure(connection.extra or "{}") is None)
+
+
 def secrets_at_start() -> set[str]:
     """The secrets that every process can see without asking."""
-    found = set(conf.get("core", "fernet_key").split(","))
+    found: set[str] = set()
     for name, value in os.environ.items():
-        if name.startswith(("AIRFLOW_VAR_", "AIRFLOW__")):
-            found.update(secrets_in(value, is_sensitive(name.rpartition("__")[2])))
+        if name.startswith("AIRFLOW_VAR_"):
+            found.update(secrets_in(value, is_sensitive(name)))
+        elif name.startswith("AIRFLOW_CONN_"):
+            found.update(secrets_in(value))
+            try:
+                found.update(secrets_of(connection_forms.from_text(name, value)))
+            except Invalid:
+                found.add(value)
+    # What cannot be read cannot leak either.
+    with suppress(AirflowConfigException, OSError):
+        found.update(fernet.known_keys())
+    for section, key in {read_as(name) for name, _ in conf.given()}:
+        with suppress(AirflowConfigException):
+            found.update(_secrets_of_option(key, conf.get(section, key, "")))
     return found - {""}
+
+
+def _secrets_of_option(key: str, value: str) -> Iterator[str]:
+    """Of a URL or a JSON object, only the secret parts: the rest names hosts and paths that logs must show."""
+    has_parts = "://" in value or as_structure(value) is not None
+    return secrets_in(value, is_sensitive_option(key) and not has_parts)

@@ -1,33 +1,95 @@
 """Connections, whose passwords and extras are encrypted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, bindparam, delete, select
 
 from tradewind.model.requests.variables import ConnectionRecord
 from tradewind.secrets import fernet
+from tradewind.secrets.shown import hide_connection
+from tradewind.store import encryption, keyed
 from tradewind.store.sql import upsert
 from tradewind.store.tables import connection
 
 _FLAGS = {"password": "is_encrypted", "extra": "is_extra_encrypted"}
+_ONE = select(connection).where(connection.c.conn_id == bindparam("conn_id"))
 
 
-def get(db: Connection, conn_id: str) -> ConnectionRecord | None:
-    row = db.execute(select(connection).where(connection.c.conn_id == conn_id)).first()
-    if row is None:
-        return None
-    fields = dict(row._mapping)
+class ShownConnection(ConnectionRecord, frozen=True, omit_defaults=False):
+    """With its secrets masked. If they cannot be decrypted, it has an error in their place."""
+
+    is_encrypted: bool = False
+    is_extra_encrypted: bool = False
+    error: str | None = None
+
+
+def _record(row: Row[Any]) -> ConnectionRecord:
+    fields = row._asdict()
     for name, flag in _FLAGS.items():
         if fields.pop(flag):
-            fields[name] = fernet.decrypt(fields[name], f"Connection {conn_id!r}")
+            fields[name] = fernet.decrypt(fields[name], f"Connection {row.conn_id!r}")
     return ConnectionRecord(**fields)
 
 
+def _shown(row: Row[Any]) -> ShownConnection:
+    fields = row._asdict()
+    flags = {flag: fields.pop(flag) for flag in _FLAGS.values()}
+    try:
+        record, error = _record(row), None
+    except fernet.WrongKey as wrong:
+        record, error = ConnectionRecord(**fields | dict.fromkeys(_FLAGS)), str(wrong)
+    return ShownConnection(**asdict(hide_connection(record)), **flags, error=error)
+
+
+def get(db: Connection, conn_id: str) -> ConnectionRecord | None:
+    row = db.execute(_ONE, {"conn_id": conn_id}).first()
+    return None if row is None else _record(row)
+
+
+def shown(db: Connection, conn_id: str) -> ShownConnection | None:
+    row = db.execute(_ONE, {"conn_id": conn_id}).first()
+    return None if row is None else _shown(row)
+
+
+def listing(
+    db: Connection, *, search: str = "", order_by: str = "conn_id", limit: int | None = None, offset: int = 0
+) -> tuple[list[ShownConnection], int]:
+    rows, total = keyed.page(db, connection, search, order_by, limit, offset)
+    return [_shown(row) for row in rows], total
+
+
+def ids(db: Connection) -> list[str]:
+    return list(db.scalars(select(connection.c.conn_id).order_by(connection.c.conn_id)))
+
+
+def records(db: Connection) -> list[ConnectionRecord]:
+    return [_record(row) for row in keyed.rows(db, connection, None)]
+
+
+def existing(db: Connection, conn_ids: Sequence[str]) -> dict[str, ConnectionRecord | None]:
+    """Those of the ids that are stored. None stands for one that cannot be decrypted."""
+    found: dict[str, ConnectionRecord | None] = {}
+    for row in keyed.rows(db, connection, conn_ids):
+        try:
+            found[row.conn_id] = _record(row)
+        except fernet.WrongKey:
+            found[row.conn_id] = None
+    return found
+
+
 def save(db: Connection, connections: Iterable[ConnectionRecord]) -> None:
-    rows = [asdict(each) for each in connections]
+    rows, encrypts = [asdict(each) for each in connections], fernet.is_on()
     for row in rows:
         for name, flag in _FLAGS.items():
-            row[flag] = bool(row[name])
-            row[name] = row[name] and fernet.encrypt(row[name])
+            row[flag] = encrypts and bool(row[name])
+            if row[flag]:
+                row[name] = fernet.encrypt(row[name])
     upsert(db, connection, rows)
+    if any(row[flag] for row in rows for flag in _FLAGS.values()):
+        encryption.note_key(db)
+
+
+def remove(db: Connection, conn_id: str) -> bool:
+    return bool(db.execute(delete(connection).where(connection.c.conn_id == conn_id)).rowcount)

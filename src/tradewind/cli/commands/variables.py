@@ -1,51 +1,83 @@
 """`variables`."""
 
 import json
-import os
+import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
+from tradewind.cli import transfer
 from tradewind.cli.common import actor
-from tradewind.engine.actions.variables import set_variables
-from tradewind.model.errors import Conflict, Invalid, NotFound, suggest
+from tradewind.cli.output import print_rows
+from tradewind.engine.actions import variables as actions
+from tradewind.model.errors import Invalid, NotFound, suggest
+from tradewind.secrets import files
 from tradewind.store import variables
-from tradewind.store.database import Store
+from tradewind.store.database import Connection, Store
+
+
+def _missing(db: Connection, key: str) -> NotFound:
+    return NotFound(f"There is no Variable {key!r}.{suggest(key, variables.keys(db))}")
+
+
+def list_variables(args: Namespace) -> None:
+    with Store.open().read() as db:
+        listed, _ = variables.listing(db)
+        rows: list[dict[str, Any]] = [{"key": each.key, "is_encrypted": each.is_encrypted} for each in listed]
+        for row, each in zip(rows, listed, strict=True):
+            if args.show_values:
+                row["val"] = each.value if args.hide_sensitive or each.error else variables.get(db, each.key)
+            if each.error:
+                print(f"Warning: {each.error}", file=sys.stderr)
+    print_rows(rows, args.output)
 
 
 def get(args: Namespace) -> None:
-    with Store.open().read() as db:
-        value = os.environ.get(f"AIRFLOW_VAR_{args.key.upper()}") or variables.get(db, args.key)
-        if value is None and args.default is None:
-            raise NotFound(f"There is no Variable {args.key!r}.{suggest(args.key, variables.keys(db))}")
-    print(args.default if value is None else json.loads(value) if args.json else value)
+    from tradewind.sdk.variable import Variable
+
+    value = Variable.get_variable_from_secrets(args.key)
+    if value is None and args.default is None:
+        with Store.open().read() as db:
+            raise _missing(db, args.key)
+    try:
+        print(args.default if value is None else json.loads(value) if args.json else value)
+    except json.JSONDecodeError as error:
+        raise Invalid(f"Variable {args.key!r} is not JSON: {error}.") from None
 
 
 def set_variable(args: Namespace) -> None:
+    value = json.dumps(args.value) if args.json else args.value
     with Store.open().write() as db:
-        set_variables(
-            db, actor(), [(args.key, json.dumps(args.value) if args.json else args.value, args.description)]
-        )
+        actions.set_variables(db, actor(), [(args.key, value, args.description)])
     print(f"Variable {args.key} created")
 
 
-def _entry(key: str, given: Any) -> tuple[str, str, str | None]:
-    is_described = isinstance(given, dict) and given.keys() == {"value", "description"}
-    value, description = (given["value"], given["description"]) if is_described else (given, None)
-    return key, value if isinstance(value, str) else json.dumps(value, indent=2), description
+def delete(args: Namespace) -> None:
+    with Store.open().write() as db:
+        existed = actions.delete_variable(db, actor(), args.key)
+        # As in Airflow, this is no failure: clean-up scripts count on that.
+        message = f"Variable {args.key} deleted" if existed else _missing(db, args.key)
+    print(message)
 
 
 def import_file(args: Namespace) -> None:
-    try:
-        entries = [_entry(*item) for item in dict(json.loads(Path(args.file).read_bytes())).items()]
-    except (OSError, ValueError, TypeError) as error:
-        raise Invalid(f"Cannot read {args.file}: {error}") from None
-    with Store.open().write() as db:
-        existing = set(variables.keys(db)) if args.action_on_existing_key != "overwrite" else set()
-        new = [entry for entry in entries if entry[0] not in existing]
-        if args.action_on_existing_key == "fail" and len(new) < len(entries):
-            raise Conflict(
-                f"These Variables exist already: {', '.join(key for key, *_ in entries if key in existing)}"
-            )
-        set_variables(db, actor(), new)
-    print(f"{len(new)} of {len(entries)} variables successfully updated.")
+    entries, store = files.parse_variables(*transfer.read_source(args.file)), Store.open()
+    with store.read() if args.dry_run else store.write() as db:
+        plan = actions.import_variables(
+            db, actor(), entries, on_existing=args.action_on_existing_key, dry_run=args.dry_run
+        )
+    if args.dry_run:
+        return transfer.print_plan(plan)
+    print(f"{len(entries) - len(plan.skipped)} of {len(entries)} variables successfully updated.")
+    if plan.skipped:
+        print(f"These exist, and were kept as they are: {', '.join(plan.skipped)}")
+    return None
+
+
+def export(args: Namespace) -> None:
+    with Store.open().read() as db:
+        entries = variables.entries(db)
+    file_format = files.format_of(args.file) or "json"
+    transfer.write_target(args.file, files.dump_variables(entries, file_format))
+    print(f"{len(entries)} variables successfully exported.", file=sys.stderr)
+    if file_format == "env" and any(entry.description for entry in entries):
+        print("Warning: a .env file has no place for descriptions.", file=sys.stderr)

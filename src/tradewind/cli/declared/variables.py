@@ -1,11 +1,27 @@
-"""`variables`."""
+"""`variables`, `connections` and `rotate-fernet-key`."""
 
-from tradewind.cli.grammar import Command, arg, flag
+from tradewind.cli.grammar import OUTPUT, Command, arg, flag
 
 _KEY = arg("key", help="The Variable's key.")
+_CONN_ID = arg("conn_id", help="The connection's id.")
+_SOURCE = arg("file", help="A .json, .yaml or .env file; - for JSON on standard input.")
+_TARGET = arg("file", help="A .json, .yaml or .env file, which only you can read; - for standard output.")
+_DRY_RUN = flag("--dry-run", help="List what is new, changed and the same, and change nothing.")
+_COLOR = arg("--color", choices=("auto", "on", "off"), help="Has no effect: nothing here is coloured.")
+_LISTING = (
+    flag("--show-values", help="Show secrets too."),
+    flag("--hide-sensitive", help="Mask secrets even so."),
+    OUTPUT,
+)
 
-GROUPS = {"variables": "Read and write Variables."}
+GROUPS = {"variables": "Read and write Variables.", "connections": "Read and write connections."}
 COMMANDS = (
+    Command(
+        "variables list",
+        "List the stored Variables.",
+        "variables:list_variables",
+        (flag("--show-values", help="Show values, secrets too."), *_LISTING[1:]),
+    ),
     Command(
         "variables get",
         "Print a Variable's value.",
@@ -27,12 +43,13 @@ COMMANDS = (
             flag("-j", "--json", help="Store the value as a JSON string."),
         ),
     ),
+    Command("variables delete", "Delete a Variable.", "variables:delete", (_KEY,)),
     Command(
         "variables import",
-        "Set the Variables in a JSON file.",
+        "Set all the Variables in a file, or none.",
         "variables:import_file",
         (
-            arg("file", help="The file."),
+            _SOURCE,
             arg(
                 "-a",
                 "--action-on-existing-key",
@@ -40,6 +57,69 @@ COMMANDS = (
                 default="overwrite",
                 help="What to do with keys that exist.",
             ),
+            _DRY_RUN,
         ),
     ),
+    Command(
+        "variables export", "Write all Variables to a file, in plain text.", "variables:export", (_TARGET,)
+    ),
+    Command(
+        "connections list",
+        "List the stored connections.",
+        "connections:list_connections",
+        (arg("--conn-id", help="Only this one."), *_LISTING),
+    ),
+    Command(
+        "connections get",
+        "Show a connection, with its password.",
+        "connections:get",
+        (_CONN_ID, _COLOR, OUTPUT),
+    ),
+    Command(
+        "connections add",
+        "Add a connection, from a URI, from JSON or from separate fields.",
+        "connections:add",
+        (
+            _CONN_ID,
+            arg("--conn-uri", help="The whole connection, as a URI."),
+            arg("--conn-json", help="The whole connection, as a JSON object."),
+            *(
+                arg(f"--conn-{name}", help=f"Its {name}.")
+                for name in ("type", "description", "host", "login", "password", "schema", "port")
+            ),
+            arg("--conn-extra", help="More settings, as a JSON object."),
+        ),
+        "connections add warehouse --conn-uri postgres://etl:secret@db.example.com:5432/sales",
+    ),
+    Command("connections delete", "Delete a connection.", "connections:delete", (_CONN_ID, _COLOR)),
+    Command(
+        "connections import",
+        "Add all the connections in a file, or none.",
+        "connections:import_file",
+        (_SOURCE, flag("--overwrite", help="Replace those that exist. By default they are kept."), _DRY_RUN),
+    ),
+    Command(
+        "connections export",
+        "Write all connections to a file, in plain text.",
+        "connections:export",
+        (
+            _TARGET,
+            arg(
+                "--file-format",
+                "--format",
+                choices=("json", "yaml", "env"),
+                help="Default: by the file's name.",
+            ),
+            arg("--serialization-format", choices=("json", "uri"), help="For .env files. Default: uri."),
+        ),
+    ),
+    Command(
+        "connections test", "Try a connection through its provider's hook.", "connections:test", (_CONN_ID,)
+    ),
+    Command(
+        "connections create-default-connections",
+        "Add the connections that hooks use by default and that need no password.",
+        "connections:create_defaults",
+    ),
+    Command("rotate-fernet-key", "Encrypt every stored secret with the newest key.", "encryption:rotate"),
 )

@@ -1,8 +1,16 @@
 """Requests for Variables and connections."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from tradewind.model.requests import Request
+
+
+class VariableEntry(NamedTuple):
+    key: str
+    value: str
+    description: str | None = None
 
 
 class ConnectionRecord(Struct, frozen=True, omit_defaults=True):
@@ -21,10 +29,21 @@ class GetVariable(Request[str | None], frozen=True):
     key: str
 
 
+class GetVariableKeys(Request[list[str]], frozen=True):
+    prefix: str = ""
+
+
 class SetVariable(Request[None], frozen=True):
     key: str
     value: str
     description: str | None = None
+
+
+class UpdateVariable(Request[bool], frozen=True):
+    """Keeps the description. The reply says whether the Variable exists."""
+
+    key: str
+    value: str
 
 
 class DeleteVariable(Request[bool], frozen=True):

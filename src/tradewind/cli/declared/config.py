@@ -1,0 +1,64 @@
+"""`config` and `kerberos`."""
+
+from tradewind.cli.grammar import Command, arg, flag
+
+_SHOW = flag("--show-values", help="Show secrets too.")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip().lower() for name in text.split(",")]
+
+
+GROUPS = {"config": "Read and check the configuration."}
+COMMANDS = (
+    Command(
+        "config list",
+        "Print the options, and where each value came from.",
+        "config:list_options",
+        (
+            arg("--section", help="Only this section."),
+            flag("-a", "--defaults", help="The defaults, commented out and explained."),
+            flag("-c", "--comment-out-everything", help="Put a # before each option."),
+            flag("-d", "--include-descriptions", help="Say what each option does."),
+            flag("-V", "--include-env-vars", help="Name each option's environment variable."),
+            flag("-s", "--include-sources", help="Name the source of defaults too."),
+            flag("-e", "--include-examples", help="Has no effect: examples are in the descriptions."),
+            flag("-p", "--exclude-providers", help="Leave out the options of providers."),
+            arg("--color", choices=("auto", "on", "off"), help="Has no effect: nothing here is coloured."),
+            _SHOW,
+            flag("--hide-sensitive", help="Hide secrets even so."),
+        ),
+    ),
+    Command(
+        "config get-value",
+        "Print one option's value.",
+        "config:get_value",
+        (
+            arg("section", help="Its section."),
+            arg("option", help="Its key."),
+            flag("-s", "--include-sources", help="Say on standard error where the value came from."),
+            _SHOW,
+        ),
+    ),
+    Command(
+        "config lint",
+        "Name the options that are invalid, misspelt or without effect.",
+        "config:lint",
+        (
+            arg("--section", type=_names, help="Only these sections, comma-separated."),
+            arg("--option", type=_names, help="Only these options."),
+            arg("--ignore-section", type=_names, default=[], help="Not these sections."),
+            arg("--ignore-option", type=_names, default=[], help="Not these options."),
+        ),
+    ),
+    Command(
+        "kerberos",
+        "Keep a Kerberos ticket fresh, from a keytab.",
+        "kerberos:renew",
+        (
+            arg("principal", nargs="?", help="Default: [kerberos] principal."),
+            arg("-k", "--keytab", help="Default: [kerberos] keytab."),
+            flag("-o", "--one-time", help="Get one ticket, and exit."),
+        ),
+    ),
+)

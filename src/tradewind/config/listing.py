@@ -1,0 +1,103 @@
+"""The configuration as people read it: listed, checked, and written out with its documentation."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from tradewind.config.airflow_options import Name, airflow_defaults
+from tradewind.config.options import OPTIONS, is_sensitive_option
+from tradewind.config.parser import (
+    AirflowConfigParser,
+    Setting,
+    conf,
+    environment_name,
+    provider_defaults,
+    read_as,
+)
+from tradewind.model.errors import suggest
+
+HIDDEN = "< hidden >"
+
+
+class Finding(NamedTuple):
+    kind: Literal["invalid", "unknown", "no effect"]
+    section: str
+    key: str
+    message: str
+
+
+def hidden(setting: Setting) -> Setting:
+    """Options that we know nothing of can hold secrets too, as in a URL or inside JSON."""
+    value = setting.value.lower()
+    holds_secret = ("://" in value and "@" in value) or (
+        value.startswith(("{", "[")) and any(word in value for word in ("passw", "secret", "token", "key"))
+    )
+    is_secret = is_sensitive_option(setting.key) or holds_secret
+    return setting._replace(value=HIDDEN) if is_secret and value and setting.source != "default" else setting
+
+
+def settings(show_secrets: bool = False, parser: AirflowConfigParser = conf) -> list[Setting]:
+    found = filter(None, (parser.explain(*name) for name in parser.names()))
+    return list(found if show_secrets else map(hidden, found))
+
+
+def default_settings() -> list[Setting]:
+    return [Setting(*name, OPTIONS[name].default or "", "default") for name in sorted(OPTIONS)]
+
+
+def spelling_hint(name: Name) -> str:
+    known = {*OPTIONS, *airflow_defaults()} - {name}
+    if elsewhere := sorted(section for section, key in known if key == name[1]):
+        return f" Did you mean '[{elsewhere[0]}] {name[1]}'?"
+    return suggest(f"[{name[0]}] {name[1]}", (f"[{section}] {key}" for section, key in known))
+
+
+def findings() -> Iterator[Finding]:
+    """The options that are set to what they cannot take, and those that nothing here reads."""
+    yield from (Finding("invalid", *name, message) for name, message in conf.faults())
+    for written, source in conf.given():
+        if (name := read_as(written)) in OPTIONS or name in provider_defaults():
+            continue
+        subject = f"[{written[0]}] {written[1]} ({source})"
+        if name not in airflow_defaults():
+            yield Finding("unknown", *written, f"{subject} is not a known option.{spelling_hint(name)}")
+        elif not (conf.generated_by and conf.get(*name, "") == conf.get_default_value(*name, "")):
+            yield Finding(
+                "no effect", *written, f"{subject} is an option of Airflow's that has no effect here."
+            )
+
+
+def as_file(
+    listed: Iterable[Setting],
+    *,
+    docs: bool = False,
+    variables: bool = False,
+    every_source: bool = False,
+    commented: bool = False,
+) -> str:
+    lines: list[str] = []
+    section = None
+    for setting in listed:
+        if setting.section != section:
+            section = setting.section
+            lines += [f"[{section}]"] if not lines or not lines[-1] else ["", f"[{section}]"]
+        option = OPTIONS.get((section, setting.key))
+        notes = textwrap.wrap(option.doc, 100) if option and docs else []
+        notes += [f"Variable: {environment_name(section, setting.key)}"] if variables else []
+        notes += [f"Source: {setting.source}"] if every_source or setting.source != "default" else []
+        notes += ["Tradewind itself does not read this option."] if not option else []
+        value = setting.value.replace("%", "%%").replace("\n", "\n#  " if commented else "\n  ")
+        lines += [*(f"# {note}" for note in notes), f"{'# ' * commented}{setting.key} = {value}".rstrip()]
+        lines += [""] if notes else []
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def as_markdown() -> str:
+    """The table in docs/configuration.md."""
+    lines = ["| Option | Default | Meaning |", "|---|---|---|"]
+    for (section, key), option in sorted(OPTIONS.items()):
+        also = "".join(f" Also read as `[{old[0]}] {old[1]}`." for old in option.moved_from)
+        default = "by dialect" if option.default is None else option.default and f"`{option.default}`"
+        cells = (f"`[{section}] {key}`", default, option.doc + also)
+        lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    return "\n".join(lines) + "\n"

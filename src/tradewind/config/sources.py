@@ -1,0 +1,92 @@
+"""Where an option's text can come from, besides the environment: the file, a command, a secrets backend."""
+
+import configparser
+import os
+import re
+import sys
+from functools import cache
+from pathlib import Path
+
+from tradewind.config.airflow_options import Name
+from tradewind.config.text import decode, read_bytes
+from tradewind.model.errors import AirflowConfigException, Invalid
+
+FETCHING = "TRADEWIND_FETCHING_SECRET"
+"""Set for the process that asks the secrets backend, which cannot take its own options from there."""
+_PATIENCE_SECONDS = 120
+
+
+def _fault(error: configparser.Error) -> tuple[int | None, str]:
+    """Its own message quotes the line, which may hold a secret."""
+    if isinstance(error, configparser.DuplicateOptionError):
+        return error.lineno, f"[{error.section}] {error.option} is set twice"
+    if isinstance(error, configparser.DuplicateSectionError):
+        return error.lineno, f"[{error.section}] appears twice"
+    if isinstance(error, configparser.MissingSectionHeaderError):
+        return error.lineno, "expected a [section] before any option"
+    assert isinstance(error, configparser.ParsingError)
+    return error.errors[0][0], "expected `key = value` or a [section]"
+
+
+def parse_config(text: str, name: object) -> dict[Name, str]:
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise AirflowConfigException("{}, line {}: {}.".format(name, *_fault(error))) from None
+    values = {}
+    for section in parser.sections():
+        for key, value in parser.items(section):
+            if swallowed := re.search(r"\n((\w+ *=).*|\[\w+\]$)", value, re.MULTILINE):
+                line = text.count("\n", 0, text.find(swallowed[1])) + 1
+                raise AirflowConfigException(
+                    f"{name}, line {line}: it is indented, which makes it part of the value of {key}."
+                )
+            values[section.strip().lower(), key] = value.replace("%%", "%")
+    return values
+
+
+def read_config(path: Path) -> dict[Name, str]:
+    try:
+        return parse_config(decode(read_bytes(path), path), path) if os.path.exists(path) else {}
+    except Invalid as error:
+        raise AirflowConfigException(str(error)) from None
+
+
+def _output(command: list[str], what: str, environment: dict[str, str] | None = None) -> str:
+    """The command's errors go to our own stderr; its arguments and output are never shown."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            env=environment,
+            timeout=_PATIENCE_SECONDS,
+        )
+    except OSError as error:
+        raise AirflowConfigException(f"{what} cannot be run: {error.strerror}.") from None
+    except subprocess.TimeoutExpired:
+        raise AirflowConfigException(f"{what} gave no answer in {_PATIENCE_SECONDS} seconds.") from None
+    if done.returncode:
+        raise AirflowConfigException(f"{what} failed with exit code {done.returncode}.")
+    return done.stdout.decode().rstrip("\r\n")
+
+
+@cache
+def from_command(command: str, option: str) -> str:
+    import shlex
+
+    try:
+        arguments = shlex.split(command)
+    except ValueError as error:
+        raise AirflowConfigException(f"The command for {option} cannot be read: {error}.") from None
+    return _output(arguments, f"The command for {option}")
+
+
+@cache
+def from_backend(path: str, option: str) -> str:
+    """In a process of its own: a backend is user code, which the engine and the server never run."""
+    command = [sys.executable, "-P", "-m", "tradewind.sdk.secrets_backends", path]
+    return _output(command, f"The secrets backend's lookup of {option}", os.environ | {FETCHING: "1"})

@@ -1,0 +1,68 @@
+"""The store's encrypted columns: which keys they were written with, and writing them with the newest."""
+
+from sqlalchemy import Column, Connection, bindparam, delete, select, tuple_, update
+
+from tradewind.secrets import fernet
+from tradewind.store.sql import insert_new
+from tradewind.store.tables import connection, setting, task_detail, variable
+
+_FINGERPRINT = "fernet_key:"
+_IS_FINGERPRINT = setting.c.name.startswith(_FINGERPRINT, autoescape=True)
+_BATCH = 1000
+ENCRYPTED: list[tuple[Column[str], str | None]] = [
+    (variable.c.val, "is_encrypted"),
+    (connection.c.password, "is_encrypted"),
+    (connection.c.extra, "is_extra_encrypted"),
+    (task_detail.c.deferral, None),
+]
+"""Each column, and the flag that says whether it is encrypted, unless it always is."""
+
+
+def note_key(db: Connection) -> None:
+    """Call it on writing anything encrypted."""
+    name = _FINGERPRINT + fernet.fingerprint(fernet.keys()[0])
+    db.execute(insert_new(db, setting), {"name": name, "value": ""})
+
+
+def key_problem(db: Connection) -> str | None:
+    used = {
+        name.removeprefix(_FINGERPRINT) for name in db.scalars(select(setting.c.name).where(_IS_FINGERPRINT))
+    }
+    if not (missing := used and used - set(map(fernet.fingerprint, fernet.known_keys()))):
+        return None
+    return (
+        f"The store has secrets that were encrypted with a Fernet key (fingerprint {', '.join(sorted(missing))}) "
+        f"that is in neither [core] fernet_key nor {fernet.key_file()}. Restore the key. If it is lost, set "
+        "or delete those Variables and connections, and then run `tradewind rotate-fernet-key`."
+    )
+
+
+def _rotate_column(db: Connection, column: Column[str], flag: str | None) -> int:
+    table, key = column.table, list(column.table.primary_key)
+    rows = select(table).where(column.is_not(None)).order_by(*key).limit(_BATCH)
+    change = update(table).where(*(part == bindparam(f"old_{part.name}") for part in key))
+    count, batch = 0, db.execute(rows).mappings().all()
+    while batch:
+        changes = []
+        for row in batch:
+            is_encrypted, text = flag is None or row[flag], row[column.name]
+            if is_encrypted:
+                text = fernet.decrypt(text, f"{table.name.capitalize()} {row[key[0].name]!r}")
+            if is_encrypted or (text and fernet.is_on()):
+                new = {column.name: fernet.encrypt(text)} | ({flag: True} if flag else {})
+                changes.append(new | {f"old_{part.name}": row[part.name] for part in key})
+        if changes:
+            db.execute(change, changes)
+        count += len(changes)
+        last = tuple(batch[-1][part.name] for part in key)
+        batch = db.execute(rows.where(tuple_(*key) > last)).mappings().all()
+    return count
+
+
+def rotate(db: Connection) -> int:
+    """Encrypts every secret with the newest key, inside the caller's one transaction. Gives their number."""
+    count = sum(_rotate_column(db, column, flag) for column, flag in ENCRYPTED)
+    db.execute(delete(setting).where(_IS_FINGERPRINT))
+    if count:
+        note_key(db)
+    return count
