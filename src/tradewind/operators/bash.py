@@ -34,7 +34,7 @@ class SubprocessHook(LoggingMixin):
         with ExitStack() as stack:
             folder = cwd or stack.enter_context(tempfile.TemporaryDirectory(prefix="airflowtmp"))
             self.log.info("Running command: %s", command)
-            # A group of its own, so that it can be ended whole; the task's session, so that the runner finds it.
+            # Its own group, so that it can be ended whole; the task's session, so that the runner finds it.
             self.sub_process = process = subprocess.Popen(
                 command,
                 stdout=subprocess.PIPE,

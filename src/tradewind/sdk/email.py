@@ -27,7 +27,8 @@ def get_email_address_list(addresses: Addresses) -> list[str]:
     if isinstance(addresses, str):
         # A quoted name may hold a comma.
         return [each.strip() for each in re.findall(r'(?:"[^"]*"|[^,;])+', addresses) if each.strip()]
-    if not all(isinstance(each, str) for each in (addresses := list(addresses))):
+    addresses = list(addresses)
+    if not all(isinstance(each, str) for each in addresses):
         raise TypeError(f"E-mail addresses are text, unlike some of {addresses!r}.")
     return addresses
 

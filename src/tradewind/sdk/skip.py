@@ -20,10 +20,9 @@ class SkipMixin(LoggingMixin):
     def skip_all_except(self, ti: Any, branch_task_ids: str | Iterable[str] | None) -> None:
         """Skip the tasks directly downstream, except those chosen and those that follow a chosen one."""
         dag = ti.task.dag
-        chosen = [branch_task_ids] if isinstance(branch_task_ids, str) else branch_task_ids or []
-        if not isinstance(chosen, Iterable) or not all(
-            isinstance(name, str) for name in (chosen := list(chosen))
-        ):
+        given: Any = () if branch_task_ids is None else branch_task_ids
+        chosen = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        if not all(isinstance(name, str) for name in chosen):
             raise AirflowException(
                 f"A branch chooses a task id, a list of them or None, not {branch_task_ids!r}."
             )
