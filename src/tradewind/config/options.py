@@ -193,6 +193,7 @@ _TABLE = [
     ),
     Option("state_store", "default_retention_days", "30", "Days that a stored value is kept by default."),
     Option("state_store", "max_value_storage_bytes", "65535", "The largest stored value."),
+    Option("state_store", "clear_on_success", "False", "Whether a task's state is deleted when it succeeds."),
     Option(
         "scheduler",
         "task_instance_heartbeat_timeout",

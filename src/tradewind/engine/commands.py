@@ -1,12 +1,15 @@
 """Carries out the scheduler's commands."""
 
 import logging
+from datetime import datetime
 from typing import assert_never
 
 from msgspec.structs import replace
 
 from tradewind.config import conf
+from tradewind.engine import alarms, asset_runs, loading, watchers
 from tradewind.engine.actions import dags as dag_actions
+from tradewind.engine.actions import human
 from tradewind.engine.actions.runs import run_id_for
 from tradewind.engine.calls import Calls
 from tradewind.engine.executor import Executor
@@ -28,7 +31,7 @@ class Commands:
     def __init__(self, executor: Executor, folder: DagFolder, calls: Calls, *, shows_schedule: bool) -> None:
         self._shows_schedule = shows_schedule
         self._executor, self._folder, self._calls = executor, folder, calls
-        self._confs: dict[int, str] = {}
+        self._confs: dict[int, tuple[datetime | None, str]] = {}
         self._reuse_process = conf.getboolean("tradewind", "reuse_process")
         self._kill_grace = conf.getfloat("core", "killed_task_cleanup_time")
 
@@ -40,8 +43,15 @@ class Commands:
         match command:
             case decisions.CreateRun():
                 self._create_run(turn, command)
-            case decisions.CreateAssetRun():
-                raise NotImplementedError("Nothing reports asset events yet.")
+            case decisions.CreateAssetRun(dag):
+                if created := asset_runs.create_run(turn, dag):
+                    loading.load_run(turn, created)
+                asset_runs.check(turn, dag.spec)
+            case decisions.Remind(subject):
+                if subject == "alarms":
+                    alarms.ring(turn, self._calls)
+                else:
+                    watchers.refresh(turn)
             case decisions.OpenRun(run):
                 turn.tell(events.RunLoaded(run, tasks.of_run(db, run.id)))
             case decisions.RunEnded():
@@ -51,6 +61,8 @@ class Commands:
             case decisions.WatchTrigger(run, task):
                 if task.attempt and (trigger := tasks.deferral_of(db, task.key).trigger):
                     turn.outbox.append(Watch(task.attempt, trigger, run, task))
+            case decisions.CancelTrigger("", key):
+                human.time_out(db, key, turn.now)
             case decisions.CancelTrigger(attempt, key, timed_out):
                 turn.outbox.append(Unwatch(attempt, by_user=not timed_out))
                 if timed_out:
@@ -73,8 +85,10 @@ class Commands:
     def start_attempt(self, turn: Turn, command: decisions.StartAttempt) -> None:
         run, task, spec = command.run, command.task, command.spec
         assert task.attempt
-        if run.id not in self._confs:
-            self._confs[run.id] = runs.conf_of(turn.db, run.id)
+        # A backfill may give an ended run another conf, and then it starts anew.
+        started_at, run_conf = self._confs.get(run.id, (None, None))
+        if run_conf is None or started_at != run.started_at:
+            self._confs[run.id] = run.started_at, (run_conf := runs.conf_of(turn.db, run.id))
         if not task.resumes and (task.try_number > 1 or task.reschedules):
             turn.save()
             xcoms.clear(turn.db, [task.key])
@@ -84,7 +98,7 @@ class Commands:
             dag_id=run.dag_id,
             dialect=command.dag.spec.dialect,
             run=run,
-            conf=self._confs[run.id],
+            conf=run_conf,
             task=task,
             instances=command.instances,
             deferral=tasks.deferral_of(turn.db, task.key) if task.resumes else None,
@@ -116,7 +130,12 @@ class Commands:
         )
         dags.change(turn.db, run.dag_id, last_scheduled=plan, calendar_dialect=dag.calendar_dialect)
         if runs.create(turn.db, run, triggered_by="timetable"):
-            turn.tell(events.RunLoaded(run))
+            loading.load_run(turn, run)
+            alarms.set_slas(turn, dag.spec, run)
+            if dag.spec.assets_gate_schedule:
+                asset_runs.take_events(turn, dag.spec, run)
+        if dag.spec.assets_gate_schedule:
+            asset_runs.check(turn, dag.spec)
 
     def _run_ended(self, turn: Turn, command: decisions.RunEnded) -> None:
         run, spec = command.run, command.dag.spec

@@ -1,16 +1,27 @@
 """Brings the scheduler's memory into line with the store: all of it at a start, and then what the inbox names."""
 
+from collections.abc import Iterable
+
+from tradewind.engine import alarms, asset_runs, watchers
 from tradewind.engine.folder import DagFolder
 from tradewind.engine.turn import Turn
 from tradewind.model.records import RunRecord
 from tradewind.model.states import RunState
 from tradewind.scheduler import events
-from tradewind.store import dags, files, inbox, pools, runs, tasks
+from tradewind.store import backfills, dags, files, inbox, pools, runs, tasks
 
 
 def load_run(turn: Turn, run: RunRecord) -> None:
     instances = tasks.of_run(turn.db, run.id) if run.state is RunState.RUNNING else []
     turn.tell(events.RunLoaded(run, instances))
+    if run.state is RunState.QUEUED and (dag := turn.scheduler.dags.get(run.dag_id)):
+        alarms.set_deadlines(turn, dag.record.spec, run)
+
+
+def _load_backfills(turn: Turn, ids: Iterable[int | None]) -> None:
+    """Before their runs, whose order they decide."""
+    for dag_id, limit in backfills.limits(turn.db, {each for each in ids if each}):
+        turn.tell(events.BackfillLoaded(dag_id, limit))
 
 
 def load_everything(turn: Turn, folder: DagFolder) -> None:
@@ -20,8 +31,14 @@ def load_everything(turn: Turn, folder: DagFolder) -> None:
     turn.tell(events.PoolsLoaded(pools.load(db)))
     for dag, last_scheduled in dags.with_last_scheduled(db):
         turn.tell(events.DagLoaded(dag, last_scheduled))
-    for run in runs.active(db):
+        if dag.spec.assets:
+            asset_runs.check(turn, dag.spec)
+    active = runs.active(db)
+    _load_backfills(turn, (run.backfill_id for run in active))
+    for run in active:
         load_run(turn, run)
+    alarms.remind(turn)
+    watchers.refresh(turn)
 
 
 def load_news(turn: Turn, folder: DagFolder) -> None:
@@ -41,7 +58,12 @@ def load_news(turn: Turn, folder: DagFolder) -> None:
     run_ids = {int(each) for each in news.get("run", ())}
     if dag_ids := news.get("dag"):
         run_ids |= _load_dags(turn, folder, dag_ids)
+        watchers.refresh(turn)
+    for dag_id in dict.fromkeys([*news.get("assets", ()), *news.get("dag", ())]):
+        if dag := turn.scheduler.dags.get(dag_id):
+            asset_runs.check(turn, dag.record.spec)
     stored = runs.by_ids(db, sorted(run_ids))
+    _load_backfills(turn, [*map(int, news.get("backfill", ())), *(run.backfill_id for run in stored)])
     for run_id in run_ids - {run.id for run in stored}:
         turn.tell(events.RunDeleted(run_id))
     for run in stored:

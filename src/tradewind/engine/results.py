@@ -1,16 +1,24 @@
 """Records what runners report."""
 
 from copy import copy
+from functools import cache
 
 from msgspec.structs import replace
 
+from tradewind.config import conf
+from tradewind.engine import asset_runs, watchers
 from tradewind.engine.calls import Calls
 from tradewind.engine.turn import Turn
 from tradewind.model.jobs import Callback, Outcome
 from tradewind.model.messages import Fired, Progress
 from tradewind.model.states import TaskState
 from tradewind.scheduler import events
-from tradewind.store import tasks
+from tradewind.store import human, state, tasks
+
+
+@cache
+def _clears_state_on_success() -> bool:
+    return conf.getboolean("state_store", "clear_on_success")
 
 
 def attempt_ended(turn: Turn, calls: Calls, attempt: str, outcome: Outcome) -> None:
@@ -26,6 +34,12 @@ def attempt_ended(turn: Turn, calls: Calls, attempt: str, outcome: Outcome) -> N
         turn.rendered[key] = outcome.rendered
     if outcome.deferral:
         tasks.save_deferral(turn.db, key, outcome.deferral)
+    if outcome.question:
+        human.ask(turn.db, key, outcome.question, turn.now)
+    if outcome.assets:
+        asset_runs.publish(turn, current, outcome.assets)
+    if outcome.state is TaskState.SUCCESS and _clears_state_on_success():
+        state.remove(turn.db, state.of_task(key))
     if outcome.died and current.spec.reports_failure:
         reason = outcome.failure.message if outcome.failure else ""
         calls.owe(
@@ -39,7 +53,9 @@ def progressed(turn: Turn, progress: Progress) -> None:
 
 
 def trigger_fired(turn: Turn, fired: Fired) -> None:
-    if current := turn.scheduler.current(fired.id):
+    if watchers.is_watcher(fired.id):
+        watchers.fired(turn, fired)
+    elif current := turn.scheduler.current(fired.id):
         deferral = tasks.deferral_of(turn.db, current.task.key)
         deferral = replace(deferral, event=fired.event, error=fired.error, ends_as=fired.ends_as)
         tasks.save_deferral(turn.db, current.task.key, deferral)

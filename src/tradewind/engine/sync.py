@@ -9,7 +9,7 @@ from tradewind.model.files import FileRecord, ImportFailure, ParseResult
 from tradewind.model.records import DagRecord
 from tradewind.model.spec import DagSpec
 from tradewind.model.wire import encode
-from tradewind.store import dags, files, inbox
+from tradewind.store import assets, dags, files, inbox, watchers
 from tradewind.store.database import Connection
 from tradewind.timetables import specs
 
@@ -23,7 +23,8 @@ def _version_digest(spec: DagSpec, source_digest: str) -> str:
 def _save_dag(
     db: Connection, spec: DagSpec, before: DagRecord | None, parsed: ParseResult, now: datetime
 ) -> None:
-    path = parsed.file.path
+    path, declared_watchers = parsed.file.path, spec.watchers
+    spec = replace(spec, watchers=())
     if before and before.calendar_dialect and before.spec.timetable.implied:
         spec = specs.with_calendar(spec, before.spec.timetable.kind.endswith("_interval"))
     record = before or DagRecord(spec=spec, version_id=0, path=path, is_paused=spec.paused_at_creation)
@@ -37,7 +38,9 @@ def _save_dag(
             dags.change(
                 db, spec.dag_id, version_id=dags.add_version(db, spec, digest, parsed.file.digest, now)
             )
+        assets.save_uses(db, spec, before.spec if before else None, now)
         inbox.post(db, "dag", spec.dag_id)
+    watchers.save(db, spec.dag_id, declared_watchers)
 
 
 def _flag(db: Connection, dag_ids: list[str], **flags: bool) -> None:

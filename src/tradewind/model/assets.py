@@ -1,7 +1,8 @@
 """Assets, the conditions that DAGs set on them, and their events."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,13 +14,19 @@ class TriggerSpec(Struct, frozen=True):
 
 
 class AssetSpec(Struct, frozen=True, omit_defaults=True, tag="asset"):
-    """An asset. A reference to one has only its name or only its URI."""
+    """An asset, which its URI identifies. A reference to one has only its name or only its URI."""
 
     name: str = ""
     uri: str = ""
     group: str = "asset"
     extra: dict[str, Any] = {}
-    watchers: tuple[TriggerSpec, ...] = ()
+
+
+class WatcherSpec(Struct, frozen=True):
+    """A trigger whose every event is an event of the asset."""
+
+    uri: str
+    trigger: TriggerSpec
 
 
 class AliasSpec(Struct, frozen=True, tag="alias"):
@@ -44,13 +51,46 @@ def leaves_of(condition: AssetCondition | None) -> list[AssetSpec | AliasSpec]:
     return [condition] if condition else []
 
 
+def is_met(condition: AssetCondition, has_event: Callable[[AssetSpec | AliasSpec], bool]) -> bool:
+    if isinstance(condition, AllOf | AnyOf):
+        combine = all if isinstance(condition, AllOf) else any
+        return bool(condition.parts) and combine(is_met(part, has_event) for part in condition.parts)
+    return has_event(condition)
+
+
+def needs_several_events(condition: AssetCondition) -> bool:
+    if not isinstance(condition, AllOf | AnyOf):
+        return False
+    is_and = isinstance(condition, AllOf) and len(condition.parts) > 1
+    return is_and or any(map(needs_several_events, condition.parts))
+
+
+class AssetRecord(Struct, frozen=True):
+    id: int
+    name: str
+    uri: str
+    group: str
+    extra: dict[str, Any]
+    created_at: datetime
+
+
+class AliasRecord(Struct, frozen=True):
+    name: str
+    group: str
+
+
+class AssetUse(Struct, frozen=True):
+    dag_id: str
+    role: Literal["schedule", "inlet", "outlet"]
+    task_id: str | None
+
+
 class AssetUpdate(Struct, frozen=True, omit_defaults=True):
     """A report that an asset has changed."""
 
     asset: AssetSpec
     extra: dict[str, Any] = {}
     aliases: tuple[str, ...] = ()
-    partition_key: str | None = None
 
 
 class AssetEvent(Struct, frozen=True, kw_only=True):

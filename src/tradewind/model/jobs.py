@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tradewind.model.assets import AssetUpdate, TriggerSpec
 from tradewind.model.files import DagFile, ParseResult
+from tradewind.model.human import Question
 from tradewind.model.records import Failure, RunPlan, RunRecord, TaskRecord
 from tradewind.model.states import TaskState
 
@@ -102,6 +103,7 @@ class Outcome(Struct, frozen=True, tag=True, omit_defaults=True, kw_only=True):
     map_length: int | None = None
     skips: tuple[str, ...] = ()
     deferral: Deferral | None = None
+    question: Question | None = None
     assets: tuple[AssetUpdate, ...] = ()
     rendered: Rendered | None = None
 

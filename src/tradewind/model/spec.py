@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from tradewind.model.assets import AliasSpec, AssetCondition, AssetSpec
+from tradewind.model.assets import AliasSpec, AssetCondition, AssetSpec, WatcherSpec
 from tradewind.model.states import RunType, TriggerRule
 
 DEFAULT_POOL = "default_pool"
@@ -126,7 +126,7 @@ class TimetableSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 
 class DeadlineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    reference: Literal["logical_date", "queued_at", "fixed", "average_runtime", "custom"]
+    reference: Literal["logical_date", "queued_at", "fixed", "average_runtime"]
     interval: float
     fixed: datetime | None = None
     max_runs: int = 10
@@ -150,7 +150,8 @@ class DagSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     assets_gate_schedule: bool = False
     """A run needs both its time and its assets."""
     batch_asset_events: bool = True
-    partitioned: bool = False
+    watchers: tuple[WatcherSpec, ...] = ()
+    """Only as parsed. They are stored apart and encrypted: a trigger's arguments may hold secrets."""
 
     max_active_runs: int = 16
     max_active_tasks: int = 16
@@ -164,6 +165,7 @@ class DagSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Which of `success`, `failure` and `sla_miss` it has."""
     params: dict[str, ParamSpec] = {}
     result_tasks: tuple[str, ...] = ()
+    native_templates: bool = False
 
     line: int | None = None
     display_name: str | None = None

@@ -1,39 +1,184 @@
-"""Assets, which Airflow 2 calls datasets, and schedules that wait for them."""
+"""Assets, which Airflow 2 calls datasets, and the conditions that are built from them."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
-from tradewind.model.assets import AllOf, AnyOf, AssetCondition, AssetSpec
-from tradewind.timetables.simple import NullTimetable
+from tradewind.model.assets import AliasSpec, AllOf, AnyOf, AssetCondition, AssetEvent, AssetRecord, AssetSpec
+from tradewind.model.requests.assets import AssetsOfAlias
+from tradewind.model.wire import check_shape
+from tradewind.sdk.link import ask
+
+
+def plain_extra(extra: object, owner: str) -> dict[str, Any]:
+    if not isinstance(extra, dict):
+        raise TypeError(f"The extra of {owner!r} must be a dict, not a {type(extra).__name__}.")
+    try:
+        return check_shape(json.loads(json.dumps(extra, allow_nan=False)), dict) if extra else {}
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"The extra of {owner!r} must hold only JSON values: {error}.") from None
+
+
+def _checked(text: object, what: str) -> str:
+    if not isinstance(text, str) or not text.strip() or "\0" in text:
+        raise ValueError(f"{what} must be text that is not empty, not {text!r}.")
+    return text
+
+
+def _without_password(text: str) -> str:
+    if "@" not in text or (parts := urlsplit(text)).password is None:
+        return text
+    return text.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
+
+
+def normal_uri(uri: str) -> str:
+    """One spelling for each place. Schemes that start with `x-` are their authors' own, and stay as they are."""
+    parts = urlsplit(uri := _without_password(uri))
+    if not parts.scheme or parts.scheme.startswith("x-"):
+        return uri
+    if parts.scheme == "airflow":
+        raise ValueError(f"The asset {uri!r} has the scheme 'airflow', which is reserved.")
+    query = urlencode(sorted(parse_qsl(parts.query)))
+    return urlunsplit((parts.scheme, parts.netloc, parts.path.rstrip("/") or "/", query, ""))
 
 
 class BaseAsset:
     def to_spec(self) -> AssetCondition:
         raise NotImplementedError
 
+    def leaves(self) -> Iterator["BaseAsset"]:
+        yield self
+
     def __and__(self, other: "BaseAsset") -> "AssetAll":
-        return AssetAll(self, other)
+        return AssetAll(*(self.objects if isinstance(self, AssetAll) else [self]), other)
 
     def __or__(self, other: "BaseAsset") -> "AssetAny":
-        return AssetAny(self, other)
+        return AssetAny(*(self.objects if isinstance(self, AssetAny) else [self]), other)
+
+
+@dataclass
+class AssetWatcher:
+    name: str
+    trigger: Any
+
+    def __post_init__(self) -> None:
+        if not hasattr(self.trigger, "serialize"):
+            raise ValueError(f"The watcher {self.name!r} needs a trigger, not {self.trigger!r}.")
 
 
 class Asset(BaseAsset):
+    """Its URI identifies it. Given only a name, that is its URI too."""
+
+    asset_type = "asset"
+
     def __init__(
         self,
         name: str | None = None,
-        uri: str | None = None,
+        uri: Any = None,
         *,
-        group: str = "asset",
+        group: str | None = None,
         extra: dict[str, Any] | None = None,
+        watchers: Iterable[AssetWatcher] | None = None,
     ) -> None:
-        if not (name or uri):
+        if name is None and uri is None:
             raise TypeError("An asset needs a name or a URI.")
-        self.name, self.uri = name or uri or "", uri or name or ""
-        self.group, self.extra = group, extra or {}
+        if isinstance(uri, dict):
+            # Airflow 2's second argument.
+            uri, extra = None, uri
+        place = name if uri is None else uri
+        place = place if isinstance(place, str) else str(place)
+        self.uri = normal_uri(_checked(place, "An asset's URI"))
+        self.name = _without_password(_checked(name if isinstance(name, str) else place, "An asset's name"))
+        self.group, self.extra = group or self.asset_type, extra or {}
+        self.watchers = list(watchers or ())
+
+    @staticmethod
+    def ref(*, name: str = "", uri: str = "") -> "AssetRef":
+        if bool(name) == bool(uri):
+            raise TypeError("Asset.ref takes either a name or a uri.")
+        return AssetNameRef(name) if name else AssetUriRef(uri)
+
+    @staticmethod
+    def of(stored: AssetRecord | AssetEvent) -> "Asset":
+        extra = stored.extra if isinstance(stored, AssetRecord) else None
+        return Asset(stored.name, stored.uri, group=stored.group, extra=extra)
+
+    @property
+    def normalized_uri(self) -> str | None:
+        return self.uri if urlsplit(self.uri).scheme else None
 
     def to_spec(self) -> AssetSpec:
-        return AssetSpec(self.name, self.uri, self.group, self.extra)
+        return AssetSpec(self.name, self.uri, self.group, plain_extra(self.extra, self.name))
+
+    def serialize(self) -> dict[str, Any]:
+        return {"name": self.name, "uri": self.uri, "group": self.group, "extra": self.extra}
+
+    @staticmethod
+    def deserialize(data: dict[str, Any], version: int) -> "Asset":
+        return Asset(**data)
+
+    def __fspath__(self) -> str:
+        return self.uri
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Asset) and other.uri == self.uri
+
+    def __hash__(self) -> int:
+        return hash(self.uri)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(name={self.name!r}, uri={self.uri!r}, extra={self.extra!r})"
+
+
+class Dataset(Asset):
+    asset_type = "dataset"
+
+
+class Model(Asset):
+    asset_type = "model"
+
+
+class AssetRef(BaseAsset):
+    """Stands for an asset that is defined elsewhere."""
+
+    def to_spec(self) -> AssetSpec:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class AssetNameRef(AssetRef):
+    name: str
+
+    def to_spec(self) -> AssetSpec:
+        return AssetSpec(name=self.name)
+
+
+@dataclass(frozen=True)
+class AssetUriRef(AssetRef):
+    uri: str
+
+    def to_spec(self) -> AssetSpec:
+        return AssetSpec(uri=normal_uri(self.uri))
+
+
+@dataclass(frozen=True)
+class AssetAlias(BaseAsset):
+    """Stands for whichever assets a task adds to it as it runs."""
+
+    name: str
+    group: str = field(default="asset", kw_only=True, compare=False)
+
+    def __post_init__(self) -> None:
+        _checked(self.name, "An alias's name")
+
+    def to_spec(self) -> AliasSpec:
+        return AliasSpec(self.name, self.group)
+
+
+def expand_alias_to_assets(alias: str | AssetAlias, *, session: object = None) -> list[Asset]:
+    return [Asset.of(each) for each in ask(AssetsOfAlias(alias if isinstance(alias, str) else alias.name))]
 
 
 class _Combination(BaseAsset):
@@ -42,6 +187,13 @@ class _Combination(BaseAsset):
             if not isinstance(each, BaseAsset):
                 raise TypeError(f"A schedule's list holds only assets, not {each!r}.")
         self.objects = objects
+
+    def leaves(self) -> Iterator[BaseAsset]:
+        for each in self.objects:
+            yield from each.leaves()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self.objects))})"
 
 
 class AssetAll(_Combination):
@@ -54,6 +206,10 @@ class AssetAny(_Combination):
         return AnyOf(tuple(each.to_spec() for each in self.objects))
 
 
-class AssetTriggeredTimetable(NullTimetable):
-    def __init__(self, assets: BaseAsset | Iterable[BaseAsset]) -> None:
-        self.asset_condition = assets if isinstance(assets, BaseAsset) else AssetAll(*assets)
+@dataclass
+class Metadata:
+    """What a task yields to give an outlet's event an extra, or to add an asset to an alias."""
+
+    asset: Asset | AssetRef | str
+    extra: dict[str, Any] = field(default_factory=dict)
+    alias: AssetAlias | str | None = None

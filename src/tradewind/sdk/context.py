@@ -8,8 +8,11 @@ from pendulum import DateTime
 
 from tradewind.config import conf
 from tradewind.sdk import macros
+from tradewind.sdk.asset_events import InletEvents, OutletEvents, TriggeringAssetEvents
+from tradewind.sdk.asset_schedules import AssetSchedule, calendar_of
 from tradewind.sdk.connection import ConnectionAccessor
 from tradewind.sdk.params import values_for_run
+from tradewind.sdk.state import AssetStateStore, TaskStateStore
 from tradewind.sdk.templating import FILTERS
 from tradewind.sdk.variable import VariableAccessor
 
@@ -89,7 +92,7 @@ def _next_date(context: Context) -> DateTime | None:
     run = context["dag_run"]
     if run.external_trigger:
         return run.logical_date  # type: ignore[no-any-return]
-    ticks = getattr(context["dag"].timetable, "ticks", None)
+    ticks = getattr(calendar_of(context["dag"].timetable), "ticks", None)
     return ticks.after(run.logical_date) if ticks else None
 
 
@@ -97,8 +100,16 @@ def _previous_date(context: Context) -> DateTime | None:
     run = context["dag_run"]
     if run.external_trigger:
         return run.logical_date  # type: ignore[no-any-return]
-    ticks = getattr(context["dag"].timetable, "ticks", None)
+    ticks = getattr(calendar_of(context["dag"].timetable), "ticks", None)
     return ticks.before(run.logical_date) if ticks else None
+
+
+def _triggering_events(*, by_uri: bool) -> Recipe:
+    def events(context: Context) -> TriggeringAssetEvents:
+        may_have_some = isinstance(context["dag"].timetable, AssetSchedule)
+        return TriggeringAssetEvents(context["dag_run"].id if may_have_some else None, by_uri=by_uri)
+
+    return events
 
 
 _ALWAYS: dict[str, Recipe] = {
@@ -109,12 +120,18 @@ _ALWAYS: dict[str, Recipe] = {
     "conn": lambda _: ConnectionAccessor(),
     "prev_start_date_success": _of_previous_success("start_date"),
     "prev_end_date_success": _of_previous_success("end_date"),
+    "triggering_asset_events": _triggering_events(by_uri=False),
+    "triggering_dataset_events": _triggering_events(by_uri=True),
 }
 _OF_TASK: dict[str, Recipe] = {
     "task_instance": lambda context: context["ti"],
     "task_instance_key_str": _key_str,
     "inlets": lambda context: context["task"].inlets,
     "outlets": lambda context: context["task"].outlets,
+    "inlet_events": lambda context: InletEvents(context["task"].inlets),
+    "outlet_events": OutletEvents,
+    "task_state_store": lambda context: TaskStateStore(context["ti"].record.key),
+    "asset_state_store": AssetStateStore,
     "map_index_template": lambda context: context["task"].map_index_template,
     "task_reschedule_count": lambda context: context["ti"].record.reschedules,
     "test_mode": lambda context: context["ti"].test_mode,

@@ -1,5 +1,6 @@
 """Checks a DAG, and describes it as plain data for the engine."""
 
+import getpass
 import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
@@ -8,15 +9,21 @@ from typing import Any
 from msgspec import UNSET
 
 from tradewind.config import conf
+from tradewind.model.assets import TriggerSpec, WatcherSpec, needs_several_events
 from tradewind.model.spec import DagSpec, GroupSpec, ParamSpec, TaskSpec, TimetableSpec
 from tradewind.model.states import RunType, TriggerRule, WeightRule
-from tradewind.sdk.assets import AssetTriggeredTimetable, BaseAsset
+from tradewind.sdk import serde
+from tradewind.sdk.asset_events import Named
+from tradewind.sdk.asset_schedules import AssetSchedule, AssetTriggeredTimetable
+from tradewind.sdk.assets import Asset, BaseAsset
 from tradewind.sdk.dag import DAG
+from tradewind.sdk.deadlines import alerts_of
 from tradewind.sdk.exceptions import AirflowException, FailFastDagInvalidTriggerRule, ParamValidationError
 from tradewind.sdk.log import redact
 from tradewind.sdk.mapped import MappedOperator
 from tradewind.sdk.operator import BaseOperator, one_of
 from tradewind.sdk.params import ParamsDict
+from tradewind.sdk.retry_policy import RetryPolicy
 from tradewind.sdk.sentinels import NOTSET
 from tradewind.sdk.task_group import MappedTaskGroup
 from tradewind.sdk.timezone import as_timedelta, convert_to_utc
@@ -84,10 +91,27 @@ def _indirect_setups(tasks: Sequence[BaseOperator]) -> dict[str, list[str]]:
     return found
 
 
+def _check_placement(task: BaseOperator, name: str) -> None:
+    if task.run_as_user and task.run_as_user != getpass.getuser():
+        raise AirflowException(
+            f"{name} has run_as_user={task.run_as_user!r}. Tradewind runs every task as its own user."
+        )
+    if task.executor and task.executor.rpartition(".")[2] not in ("LocalExecutor", "SequentialExecutor"):
+        raise AirflowException(
+            f"{name} has executor={task.executor!r}. Tradewind runs tasks only on its LocalExecutor."
+        )
+
+
 def _check_task(task: BaseOperator) -> None:
     task.trigger_rule = rule = one_of(TriggerRule, task.trigger_rule, "trigger_rule")
     task.weight_rule = one_of(WeightRule, task.weight_rule, "weight_rule")
     name = f"Task {task.task_id!r}"
+    _check_placement(task, name)
+    if not isinstance(task.retry_policy, RetryPolicy | None):
+        raise TypeError(f"{name}: retry_policy takes a RetryPolicy, not {task.retry_policy!r}.")
+    for each in (*task.inlets, *task.outlets):
+        if isinstance(each, BaseAsset) and not isinstance(each, Named):
+            raise TypeError(f"{name}: inlets and outlets are lists of assets, not conditions like {each!r}.")
     if not isinstance(task.priority_weight, int):
         raise AirflowException(f"{name}: priority_weight takes a whole number, not {task.priority_weight!r}.")
     if task.pool_slots < 1:
@@ -103,6 +127,23 @@ def _check_task(task: BaseOperator) -> None:
 
 def _assets(given: list[Any]) -> tuple[Any, ...]:
     return tuple(each.to_spec() for each in given if isinstance(each, BaseAsset))
+
+
+def _argument(task: BaseOperator, name: str) -> str | None:
+    value = task.partial_kwargs.get(name) if isinstance(task, MappedOperator) else vars(task).get(name)
+    return value if isinstance(value, str) else None
+
+
+def _other_dags(task: BaseOperator) -> dict[str, Any]:
+    other, marked = _argument(task, "external_dag_id"), _argument(task, "external_task_id")
+    if other and marked and hasattr(task, "recursion_depth"):
+        return {"clears": (other, marked, _argument(task, "logical_date") or "")}
+    return {"triggers_dag": _argument(task, "trigger_dag_id"), "waits_for_dag": other}
+
+
+def _links(task: BaseOperator) -> tuple[str, ...]:
+    links = task.operator_class.operator_extra_links if task.is_mapped else task.operator_extra_links
+    return () if isinstance(links, property) else tuple(str(link.name) for link in links)
 
 
 def _task(task: BaseOperator, priority: int, indirect_setups: list[str]) -> TaskSpec:
@@ -157,6 +198,8 @@ def _task(task: BaseOperator, priority: int, indirect_setups: list[str]) -> Task
         reports_failure=bool(task.on_failure_callback or task.on_retry_callback or task.email),
         inlets=_assets(task.inlets),
         outlets=_assets(task.outlets),
+        **_other_dags(task),
+        links=_links(task),
         owner=str(task.owner),
         display_name=task._task_display_name,
         doc_md=_text(task.doc_md or task.doc),
@@ -177,6 +220,46 @@ def _groups(dag: DAG) -> tuple[GroupSpec, ...]:
         )
         for group_id, group in dag.task_group_dict.items()
     )
+
+
+def _asset_schedule(dag: DAG, schedule: AssetSchedule) -> dict[str, Any]:
+    condition, batches = schedule.asset_condition.to_spec(), schedule.batch_asset_events
+    if not any(schedule.asset_condition.leaves()):
+        raise ValueError(f"The schedule of DAG {dag.dag_id!r} names no asset.")
+    if needs_several_events(condition):
+        if batches is False:
+            raise ValueError(f"DAG {dag.dag_id!r} waits for several assets, so it must batch their events.")
+        batches = True
+    elif batches is None:
+        batches = conf.getboolean("scheduler", "batch_asset_events", dag.dialect.batch_asset_events)
+    has_calendar = not isinstance(schedule, AssetTriggeredTimetable)
+    return {
+        "timetable": specs.to_spec(schedule.timetable) if has_calendar else TimetableSpec(summary="Asset"),
+        "assets": condition,
+        "assets_gate_schedule": schedule.gates_calendar,
+        "batch_asset_events": batches,
+    }
+
+
+def _watchers(dag: DAG) -> tuple[WatcherSpec, ...]:
+    named = [each for task in dag.tasks for each in (*task.inlets, *task.outlets)]
+    if isinstance(dag.timetable, AssetSchedule):
+        named += dag.timetable.asset_condition.leaves()
+    found = []
+    for asset in named:
+        for watcher in asset.watchers if isinstance(asset, Asset) else ():
+            classpath, arguments = watcher.trigger.serialize()
+            found.append(WatcherSpec(asset.uri, TriggerSpec(classpath, serde.dumps(arguments))))
+    return tuple(dict.fromkeys(found))
+
+
+def _callbacks(dag: DAG) -> tuple[str, ...]:
+    has = {
+        "success": dag.on_success_callback,
+        "failure": dag.on_failure_callback,
+        "sla_miss": dag.sla_miss_callback or any(task.sla and task.email for task in dag.tasks),
+    }
+    return tuple(kind for kind, given in has.items() if given)
 
 
 def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
@@ -200,11 +283,8 @@ def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
         "end_date": max(ends) if ends and len(ends) == len(tasks) else _date(dag.end_date),
         "catchup": bool(dag.catchup),
     }
-    if isinstance(timetable, AssetTriggeredTimetable):
-        return fields | {
-            "timetable": TimetableSpec(summary="Asset"),
-            "assets": timetable.asset_condition.to_spec(),
-        }
+    if isinstance(timetable, AssetSchedule):
+        return fields | _asset_schedule(dag, timetable)
     return fields | {"timetable": specs.to_spec(timetable, dag.calendar_is_implied)}
 
 
@@ -245,8 +325,12 @@ def describe(dag: DAG) -> DagSpec:
         paused_at_creation=conf.getboolean("core", "dags_are_paused_at_creation")
         if paused is None
         else paused,
-        callbacks=tuple(kind for kind in ("success", "failure") if getattr(dag, f"on_{kind}_callback")),
+        callbacks=_callbacks(dag),
+        deadlines=tuple(alert.to_spec() for alert in alerts_of(dag.deadline)),
+        watchers=_watchers(dag),
+        result_tasks=tuple(task.task_id for task in ordered if getattr(task, "returns_dag_result", False)),
         params=_params(dag.params),
+        native_templates=bool(dag.render_template_as_native_obj),
         line=dag.line,
         display_name=None if dag.dag_display_name == dag.dag_id else dag.dag_display_name,
         description=_text(dag.description),

@@ -8,7 +8,8 @@ from dateutil.relativedelta import relativedelta
 
 from tradewind.config import conf
 from tradewind.model.dialect import Dialect
-from tradewind.sdk.assets import AssetTriggeredTimetable, BaseAsset
+from tradewind.sdk.asset_schedules import AssetTriggeredTimetable
+from tradewind.sdk.assets import BaseAsset
 from tradewind.timetables.base import Timetable
 from tradewind.timetables.interval import CronDataIntervalTimetable, DeltaDataIntervalTimetable
 from tradewind.timetables.simple import ContinuousTimetable, NullTimetable, OnceTimetable

@@ -15,6 +15,7 @@ from sqlalchemy import (
 )
 
 from tradewind.model.files import FileRecord, ImportFailure
+from tradewind.model.human import Question, Reply
 from tradewind.model.jobs import Callback, Rendered
 from tradewind.model.records import Failure, Hold, RunPlan
 from tradewind.model.spec import DagSpec, TimetableSpec
@@ -254,12 +255,11 @@ asset = Table(
     "asset",
     metadata,
     Column("id", Id, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("uri", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False, index=True),
+    Column("uri", Text, nullable=False, unique=True),
     Column("group", Text, nullable=False),
     Column("extra", Json(dict[str, Any]), nullable=False),
     Column("created_at", UtcTime, nullable=False),
-    UniqueConstraint("name", "uri"),
 )
 # How a DAG names an asset or an alias: as a `schedule`, an `inlet` or an `outlet`.
 asset_use = Table(
@@ -270,7 +270,18 @@ asset_use = Table(
     Column("task_id", Text),
     Column("name", Text, nullable=False, index=True),
     Column("uri", Text, nullable=False, index=True),
+    Column("group", Text, nullable=False),
     Column("is_alias", Boolean, nullable=False),
+)
+# A row whose DAG no longer declares it stays, without the DAG, until the engine has stopped its trigger.
+asset_watcher = Table(
+    "asset_watcher",
+    metadata,
+    Column("dag_id", Text, ForeignKey("dag.dag_id", ondelete="SET NULL"), index=True),
+    Column("watch_id", Text, nullable=False, index=True),
+    Column("uri", Text, nullable=False),
+    # Encrypted: a trigger's arguments may hold secrets.
+    Column("trigger", Text, nullable=False),
 )
 asset_event = Table(
     "asset_event",
@@ -302,7 +313,6 @@ asset_delivery = Table(
     Column("id", Id, primary_key=True),
     _owner("dag_id", "dag.dag_id"),
     _owner("event_id", "asset_event.id", index=True),
-    Column("partition_key", Text),
     Column("run", Id, ForeignKey("dag_run.id", ondelete="CASCADE"), index=True),
     Index(None, "dag_id", "run"),
 )
@@ -310,9 +320,9 @@ human_input = Table(
     "human_input",
     metadata,
     *_task_key(),
-    Column("request", Json(dict[str, Any]), nullable=False),
+    Column("request", Json(Question), nullable=False),
     Column("created_at", UtcTime, nullable=False),
-    Column("response", Json(dict[str, Any])),
+    Column("response", Json(Reply)),
     Column("responded_at", UtcTime, index=True),
 )
 state_entry = Table(

@@ -7,17 +7,18 @@ from typing import Any
 
 from msgspec import msgpack
 
-from tradewind.engine.answers import runs, variables, xcoms
+from tradewind.engine.answers import assets, runs, variables, xcoms
 from tradewind.engine.turn import Turn
 from tradewind.model.errors import Conflict, TradewindError
 from tradewind.model.messages import Answer, Ask
 from tradewind.model.requests import Request
+from tradewind.model.requests.assets import DeleteState, SetState
 from tradewind.model.requests.xcoms import SetXCom
 from tradewind.model.wire import encode
 from tradewind.store.audit import Actor
 from tradewind.store.database import Connection, Store
 
-_AREAS = (runs, variables, xcoms)
+_AREAS = (assets, runs, variables, xcoms)
 READS: dict[type, Callable[[Connection, Any], Any]] = {
     kind: answer for area in _AREAS for kind, answer in area.READS.items()
 }
@@ -59,8 +60,10 @@ def write(turn: Turn, ask: Ask) -> Answer:
     )
     try:
         request = _decoder(ask.request).decode(ask.body)
-        if isinstance(request, SetXCom) and not (current or ask.job.startswith(("callback-", "triggers"))):
-            raise Conflict("Only a task's current attempt can change XComs.")
+        if isinstance(request, SetXCom | SetState | DeleteState) and not (
+            current or ask.job.startswith(("callback-", "triggers"))
+        ):
+            raise Conflict("Only a task's current attempt can change XComs and stored state.")
         with turn.db.begin_nested():
             return Answer(
                 ask.job, encode(WRITES[type(request)](turn.db, Actor(task or "DAG code", "task"), request))

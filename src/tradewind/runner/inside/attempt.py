@@ -5,14 +5,14 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
+from types import GeneratorType
 from typing import Any
 
 from msgspec.structs import replace
 
-from tradewind.model.assets import TriggerSpec
 from tradewind.model.jobs import Attempt, Deferral, Outcome, Rendered
 from tradewind.model.states import TaskState
-from tradewind.runner.inside import callbacks
+from tradewind.runner.inside import callbacks, waits
 from tradewind.runner.inside.callbacks import log
 from tradewind.runner.inside.loading import failure_of, traceback_of
 from tradewind.runner.inside.shown import rendered_fields, rendered_late
@@ -20,6 +20,7 @@ from tradewind.sdk import exceptions, scope, serde, xcom
 from tradewind.sdk.context import context_for, context_to_airflow_vars
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.dag_run import DagRun
+from tradewind.sdk.human import TaskAwaitingInput
 from tradewind.sdk.mapped import MappedOperator
 from tradewind.sdk.operator import FAILED_DEFERRAL, BaseOperator
 from tradewind.sdk.task_instance import TaskInstance
@@ -105,16 +106,26 @@ class Execution:
         )
         try:
             if task._pre_execute_hook:
-                task._pre_execute_hook(context)
+                self._collected(task._pre_execute_hook(context))
             task.pre_execute(context)
             callbacks.call_all(callbacks.of_task(context), context)
             result = self._execute_in_time()
             if task._post_execute_hook:
-                task._post_execute_hook(context, result)
+                self._collected(task._post_execute_hook(context, result))
             task.post_execute(context, result)
             return result
         finally:
             signal.signal(signal.SIGTERM, before)
+
+    def _collected(self, result: Any) -> Any:
+        """A function that yields Metadata has not run until it has been asked for all of it."""
+        return self.context["outlet_events"].collect(result) if type(result) is GeneratorType else result
+
+    def _begin(self) -> Any:
+        task = self.task
+        if task.start_from_trigger and task.start_trigger_args:
+            raise waits.from_the_start(task, task.start_trigger_args)
+        return task.execute(self.context)
 
     def _execute_in_time(self) -> Any:
         task, limit, started = self.task, self.task.execution_timeout, self._job.task.started_at
@@ -127,7 +138,8 @@ class Execution:
                 if limit
                 else nullcontext()
             ):
-                return self._resume(self._job.deferral) if self._job.deferral else task.execute(self.context)
+                deferral = self._job.deferral
+                return self._collected(self._resume(deferral) if deferral else self._begin())
         except exceptions.AirflowTaskTimeout:
             task.on_kill()
             raise
@@ -152,7 +164,9 @@ class Execution:
                 FAILED_DEFERRAL, {"error": error, "exception": kind(error)}, self.context
             )
         kwargs = serde.loads(deferral.kwargs)
-        if deferral.event is not None:
+        if deferral.trigger is None:
+            kwargs["event"] = waits.reply_event(deferral)
+        elif deferral.event is not None:
             kwargs["event"] = serde.loads(deferral.event)
         return self.task.resume_execution(deferral.method, kwargs, self.context)
 
@@ -173,6 +187,7 @@ class Execution:
             map_length=self._map_length(result),
             xcoms={key: xcom.encode(value, key, self.ti.key) for key, value in pushed.items()},
             skips=tuple(sorted(self.ti.skipped_task_ids)),
+            assets=self.context["outlet_events"].updates() if task.outlets else (),
             ended_at=datetime.now(UTC),
         )
 
@@ -199,27 +214,36 @@ class Execution:
             return Outcome(
                 state=TaskState.UP_FOR_RESCHEDULE, ended_at=now, wake_at=plain_utc(error.reschedule_date)
             )
-        if isinstance(error, exceptions.TaskDeferred):
+        if isinstance(error, exceptions.TaskDeferred | TaskAwaitingInput):
             try:
-                return self._deferred(error, now)
+                return waits.outcome_of(error, self.task, self._job.task.started_at or now, now)
             except Exception as unfit:
                 error = unfit
         self.context["exception"] = error
-        return failed(error, TaskState.FAILED if isinstance(error, _FINAL_ERRORS) else TaskState.UP_FOR_RETRY)
+        if isinstance(error, _FINAL_ERRORS):
+            return failed(error, TaskState.FAILED)
+        if self.task.retry_policy and not isinstance(error, exceptions.AirflowTaskTerminated):
+            return self._by_policy(error, now)
+        return failed(error)
 
-    def _deferred(self, wait: exceptions.TaskDeferred, now: datetime) -> Outcome:
-        classpath, arguments = wait.trigger.serialize()
-        trigger = TriggerSpec(classpath, serde.dumps(arguments))
-        limits = [now + wait.timeout] if wait.timeout is not None else []
-        if self.task.execution_timeout:
-            limits.append((self._job.task.started_at or now) + self.task.execution_timeout)
-        return Outcome(
-            state=TaskState.DEFERRED,
-            ended_at=now,
-            wake_at=min(limits, default=None),
-            deferral=Deferral(
-                trigger=trigger, method=wait.method_name, kwargs=serde.dumps(wait.kwargs or {})
-            ),
+    def _by_policy(self, error: BaseException, now: datetime) -> Outcome:
+        # Late: the DAG file has imported it, if any task has a policy.
+        from tradewind.sdk.retry_policy import RetryAction, consult
+
+        task, record = self.task, self._job.task
+        tries = {"try_number": record.try_number, "max_tries": record.max_tries}
+        decision = consult(task.retry_policy, exception=error, context=self.context, **tries)
+        if decision.action is not RetryAction.DEFAULT:
+            log.info("The retry policy says: %s. %s", decision.action.value, decision.reason or "")
+        delay = decision.retry_delay
+        if decision.allows_reschedule(record.reschedules, now - (record.started_at or now)):
+            log.info("The task will run again, without using a retry, after %r.", error)
+            wake_at = now + (task.retry_delay if delay is None else delay)
+            return Outcome(state=TaskState.UP_FOR_RESCHEDULE, ended_at=now, wake_at=wake_at)
+        if decision.action is RetryAction.RETRY and delay is not None and self.ti.is_eligible_to_retry():
+            return failed(error, wake_at=now + delay)
+        return failed(
+            error, TaskState.FAILED if decision.action is RetryAction.FAIL else TaskState.UP_FOR_RETRY
         )
 
     def callbacks(self) -> list[Callable[..., Any]]:

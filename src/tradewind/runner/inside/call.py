@@ -6,6 +6,7 @@ from tradewind.model.states import RunType
 from tradewind.runner.inside import callbacks
 from tradewind.runner.inside.loading import failure_of, load_dag, traceback_of
 from tradewind.sdk import scope
+from tradewind.sdk.asset_schedules import calendar_of
 from tradewind.sdk.context import context_for
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.dag_run import DagRun
@@ -16,7 +17,7 @@ from tradewind.timetables.base import DagRunInfo, Timetable, in_utc
 
 
 def _plan_runs(dag: DAG, wanted: PlanRuns) -> tuple[RunPlan, ...]:
-    timetable, plans, last = dag.timetable, list[RunPlan](), specs.interval_of(wanted.last)
+    timetable, plans, last = calendar_of(dag.timetable), list[RunPlan](), specs.interval_of(wanted.last)
     restriction = specs.restriction(wanted.earliest, wanted.latest, wanted.catchup)
     names_runs = type(timetable).generate_run_id is not Timetable.generate_run_id
     while len(plans) < wanted.count:
@@ -49,6 +50,13 @@ def _infer_interval(dag: DAG, wanted: InferInterval) -> tuple[RunPlan, ...]:
 
 def call_back(dag: DAG, callback: Callback, conf: str) -> None:
     run = DagRun(callback.run, conf, dag)
+    if callback.kind in ("sla_miss", "deadline"):
+        # Late: each module in a template slows every fork.
+        from tradewind.runner.inside import late
+
+        report = late.sla_missed if callback.kind == "sla_miss" else late.deadline_missed
+        report(dag, run, **callback.details)
+        return
     if callback.task:
         ti: TaskInstance | None = TaskInstance(callback.task, run, dag.get_task(callback.task.task_id))
         context = context_for(run, ti)

@@ -1,0 +1,75 @@
+"""`assets` and `state-store`."""
+
+from argparse import Namespace
+from typing import Any
+
+from msgspec.structs import asdict
+
+from tradewind.cli.common import actor, store_with_dags
+from tradewind.cli.output import print_rows
+from tradewind.engine.actions import assets as actions
+from tradewind.model.assets import AliasRecord, AssetRecord
+from tradewind.model.errors import Invalid, NotFound, suggest
+from tradewind.model.requests.assets import FindAssetEvents
+from tradewind.store import asset_events, assets, state
+from tradewind.store.database import Connection, Store
+
+
+def list_assets(args: Namespace) -> None:
+    known = (AliasRecord if args.alias else AssetRecord).__struct_fields__
+    usual = [name for name in known if name not in ("id", "created_at")]
+    columns = [name.strip() for name in args.columns.split(",")] if args.columns else usual
+    for name in columns:
+        if name not in known:
+            raise Invalid(f"There is no column {name!r}. There are {', '.join(known)}.")
+    with store_with_dags().read() as db:
+        found = assets.aliases(db) if args.alias else assets.listed(db)
+    print_rows([{name: getattr(each, name) for name in columns} for each in found], args.output)
+
+
+def _chosen(db: Connection, args: Namespace) -> AssetRecord:
+    if not (args.name or args.uri):
+        raise Invalid("Say which asset, with --name or --uri.")
+    found = assets.require(db, args.name, args.uri)
+    if args.name and found.name != args.name:
+        raise NotFound(f"The asset at {args.uri!r} is named {found.name!r}, not {args.name!r}.")
+    return found
+
+
+def _alias_details(db: Connection, name: str) -> dict[str, Any]:
+    known = {alias.name: alias for alias in assets.aliases(db)}
+    if name not in known:
+        raise NotFound(f"There is no alias {name!r}.{suggest(name, known)}")
+    return asdict(known[name]) | {"assets": [each.name for each in assets.of_alias(db, name)]}
+
+
+def _asset_details(db: Connection, asset: AssetRecord) -> dict[str, Any]:
+    uses = assets.uses(db, asset)
+    latest = asset_events.find(db, FindAssetEvents(uri=asset.uri, ascending=False, limit=1))
+    return asdict(asset) | {
+        "scheduled_dags": [use.dag_id for use in uses if use.role == "schedule"],
+        "producing_tasks": [f"{use.dag_id}.{use.task_id}" for use in uses if use.role == "outlet"],
+        "consuming_tasks": [f"{use.dag_id}.{use.task_id}" for use in uses if use.role == "inlet"],
+        "queued_for": [each.dag_id for each in asset_events.queued(db, asset_id=asset.id)],
+        "last_event_at": latest[0].timestamp if latest else None,
+    }
+
+
+def details(args: Namespace) -> None:
+    with store_with_dags().read() as db:
+        found = _alias_details(db, args.name) if args.alias else _asset_details(db, _chosen(db, args))
+    listed = [{"property_name": name, "property_value": value} for name, value in found.items()]
+    print_rows([found] if args.output in ("json", "yaml") else listed, args.output)
+
+
+def materialize(args: Namespace) -> None:
+    with store_with_dags().write() as db:
+        run = actions.materialize(db, actor(), _chosen(db, args))
+    shown = {"dag_id": run.dag_id, "dag_run_id": run.run_id, "run_type": run.run_type, "state": run.state}
+    print_rows([shown | {"logical_date": run.logical_date}], args.output)
+
+
+def clean_state(args: Namespace) -> None:
+    with Store.open().write() as db:
+        count = state.clean(db, dry_run=args.dry_run)
+    print(f"Expired entries {'found' if args.dry_run else 'deleted'}: {count}")

@@ -1,0 +1,78 @@
+"""From a task's outlets to the runs of the DAGs that wait for them."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+
+from tradewind.engine.actions.runs import run_id_for
+from tradewind.engine.turn import Turn
+from tradewind.model.assets import AssetEvent, AssetUpdate, is_met, leaves_of
+from tradewind.model.dialect import DIALECTS
+from tradewind.model.records import DagRecord, RunRecord
+from tradewind.model.spec import DagSpec
+from tradewind.scheduler.core import Current
+from tradewind.scheduler.events import AssetsChecked
+from tradewind.store import asset_events, assets, runs
+
+log = logging.getLogger("tradewind.engine")
+
+
+def publish(turn: Turn, source: Current, updates: Sequence[AssetUpdate]) -> None:
+    for update in updates:
+        if asset := assets.define(turn.db, update.asset, turn.now):
+            origin = (source.run, source.task)
+            asset_events.record(turn.db, asset, update.extra, turn.now, update.aliases, origin)
+        else:
+            log.warning(
+                "Task %s of %s has the outlet %r, which no DAG defines. No event was recorded.",
+                source.task.task_id,
+                source.run.dag_id,
+                update.asset.name or update.asset.uri,
+            )
+
+
+def check(turn: Turn, spec: DagSpec) -> None:
+    """Tell the scheduler whether the events that are queued for the DAG meet its condition."""
+    has_event = partial(asset_events.has_queued, turn.db, spec.dag_id)
+    turn.tell(AssetsChecked(spec.dag_id, spec.assets is not None and is_met(spec.assets, has_event)))
+
+
+def _next_events(turn: Turn, spec: DagSpec) -> list[AssetEvent]:
+    if not (named := leaves_of(spec.assets)):
+        return []
+    return asset_events.queued_events(turn.db, spec.dag_id, named, None if spec.batch_asset_events else 1)
+
+
+def take_events(turn: Turn, spec: DagSpec, run: RunRecord) -> None:
+    """For a scheduled run that has waited for its assets too."""
+    asset_events.hand_to(turn.db, run, _next_events(turn, spec))
+
+
+def create_run(turn: Turn, dag: DagRecord) -> RunRecord | None:
+    spec, dialect = dag.spec, DIALECTS[dag.spec.dialect]
+    if not (events := _next_events(turn, spec)):
+        return None
+    run = RunRecord(
+        dag_id=spec.dag_id,
+        run_id="",
+        run_type=dialect.asset_run_type,
+        version_id=dag.version_id,
+        run_after=min(events[-1].timestamp, turn.now),
+        queued_at=turn.now,
+    )
+    if dialect.runs_always_dated:
+        run.interval_start = min(event.source_interval_start or event.timestamp for event in events)
+        run.interval_end = max(event.source_interval_end or event.timestamp for event in events)
+    while True:
+        run.run_id = run_id_for(run.run_type, spec.dialect, None, run.run_after)
+        if dialect.runs_always_dated:
+            run.logical_date = run.run_after
+        else:
+            run.run_id += f"_{secrets.token_hex(4)}"
+        if runs.create(turn.db, run, triggered_by="asset"):
+            asset_events.hand_to(turn.db, run, events)
+            return run
+        # Events of one transaction have one time, and a date belongs to one run.
+        run.run_after += timedelta(microseconds=1)

@@ -1,0 +1,42 @@
+"""Runs assets' watchers, and makes events of what they see."""
+
+import json
+import logging
+from datetime import timedelta
+
+from tradewind.engine.turn import Turn
+from tradewind.model.errors import TradewindError
+from tradewind.model.messages import Fired, Unwatch, Watch
+from tradewind.scheduler import events
+from tradewind.store import asset_events, assets, watchers
+
+log = logging.getLogger("tradewind.engine")
+_RESTART_AFTER = timedelta(seconds=1)
+
+
+def refresh(turn: Turn) -> None:
+    """Say which triggers are to run. The runner passes over what is so already."""
+    if not (known := watchers.all_ids(turn.db)):
+        return
+    wanted = watchers.wanted(turn.db)
+    turn.outbox += [Unwatch(watch_id) for watch_id in known - wanted.keys()]
+    watchers.forget_undeclared(turn.db)
+    for watch_id, sealed in wanted.items():
+        try:
+            turn.outbox.append(Watch(watch_id, watchers.unseal(sealed)))
+        except TradewindError as error:
+            log.error("%s", error)
+
+
+def is_watcher(watch_id: str) -> bool:
+    return watch_id.startswith(watchers.PREFIX)
+
+
+def fired(turn: Turn, report: Fired) -> None:
+    if report.event is None:
+        # Most triggers end after one event.
+        turn.tell(events.RemindAt("watchers", turn.now + _RESTART_AFTER))
+        return
+    extra = {"from_trigger": True, "payload": json.loads(report.event)}
+    for uri in watchers.uris_of(turn.db, report.id):
+        asset_events.record(turn.db, assets.require(turn.db, uri=uri), extra, turn.now)

@@ -1,0 +1,65 @@
+"""Tells a DAG's author that an SLA or a deadline was missed."""
+
+import html
+from datetime import UTC, datetime
+from pkgutil import resolve_name
+from typing import Any
+
+from tradewind.model.states import PASSED_STATES
+from tradewind.runner.inside import callbacks
+from tradewind.sdk.calling import determine_kwargs, settled
+from tradewind.sdk.context import Context
+from tradewind.sdk.dag import DAG
+from tradewind.sdk.dag_run import DagRun
+from tradewind.sdk.deadlines import SlaMiss, alerts_of
+from tradewind.sdk.email import send_email
+from tradewind.sdk.notifier import BaseNotifier
+from tradewind.sdk.templating import Templater
+
+
+def _listed(task_ids: list[str], run: DagRun) -> str:
+    date = run.logical_date.isoformat() if run.logical_date else run.run_id
+    return "\n".join(f"{task_id} on {date}" for task_id in task_ids)
+
+
+def _addresses(dag: DAG, task_ids: list[str]) -> list[str]:
+    given = (each for task_id in task_ids for each in callbacks.listed(dag.get_task(task_id).email))
+    return sorted({address.strip() for each in given for address in each.replace(";", ",").split(",")})
+
+
+def sla_missed(dag: DAG, run: DagRun, task_ids: list[str]) -> None:
+    task_ids = [each for each in task_ids if dag.has_task(each)]
+    slas = [SlaMiss(dag.dag_id, each, run.logical_date, datetime.now(UTC)) for each in task_ids]
+    needed = {*task_ids}.union(
+        *(dag.get_task(each).get_flat_relative_ids(upstream=True) for each in task_ids)
+    )
+    blocking = [
+        ti for ti in run.get_task_instances() if ti.task_id in needed and ti.state not in PASSED_STATES
+    ]
+    late, waiting = _listed(task_ids, run), _listed([ti.task_id for ti in blocking], run)
+    callbacks.call_all(callbacks.listed(dag.sla_miss_callback), dag, late, waiting, slas, blocking)
+    if addresses := _addresses(dag, task_ids):
+        text = html.escape(f"Late:\n{late}\n\nUnfinished:\n{waiting}")
+        send_email(addresses, f"[airflow] SLA miss on DAG={dag.dag_id}", f"<pre>{text}</pre>")
+
+
+def _as_data(run: DagRun) -> dict[str, Any]:
+    dates = "logical_date data_interval_start data_interval_end run_after queued_at start_date end_date"
+    values = {name: (date := getattr(run, name)) and date.isoformat() for name in dates.split()}
+    names = {"dag_id": run.dag_id, "run_id": run.run_id, "dag_run_id": run.run_id}
+    return names | values | {"state": str(run.state), "run_type": str(run.run_type), "conf": run.conf}
+
+
+def deadline_missed(dag: DAG, run: DagRun, position: int, due_at: str) -> None:
+    alert = alerts_of(dag.deadline)[position]
+    deadline = {"id": f"{run.id}-{position}", "name": alert.name, "deadline_time": due_at}
+    context = {"dag_run": _as_data(run), "deadline": deadline}
+    given, kwargs = alert.callback.callback_callable, alert.callback.kwargs
+    target = resolve_name(given) if isinstance(given, str) else given
+    if isinstance(target, type) and issubclass(target, BaseNotifier):
+        target(**kwargs)(context)
+    elif isinstance(target, BaseNotifier):
+        target(context)
+    else:
+        kwargs = Templater().render_template(kwargs, Context(context), dag.get_template_env())
+        settled(target(**kwargs, **determine_kwargs(target, (), {"context": context})))

@@ -1,0 +1,63 @@
+"""An attempt that ends in a wait: for a trigger, or for a person."""
+
+from datetime import datetime
+from pkgutil import resolve_name
+from typing import Any
+
+from msgspec import json, to_builtins
+from msgspec.structs import replace
+
+from tradewind.model.assets import TriggerSpec
+from tradewind.model.human import Question, Reply
+from tradewind.model.jobs import Deferral, Outcome
+from tradewind.model.states import TaskState
+from tradewind.model.wire import check_shape
+from tradewind.sdk import serde
+from tradewind.sdk.exceptions import TaskDeferred
+from tradewind.sdk.human import TaskAwaitingInput
+from tradewind.sdk.log import redact
+from tradewind.sdk.operator import BaseOperator
+from tradewind.sdk.triggers import StartTriggerArgs
+
+
+def from_the_start(task: BaseOperator, start: StartTriggerArgs) -> TaskDeferred:
+    """For `start_from_trigger`. An argument that is named like a template field takes its rendered value."""
+    arguments = {
+        name: getattr(task, name) if name in task.template_fields else value
+        for name, value in (start.trigger_kwargs or {}).items()
+    }
+    return TaskDeferred(
+        trigger=resolve_name(start.trigger_cls)(**arguments),
+        method_name=start.next_method,
+        kwargs=start.next_kwargs,
+        timeout=start.timeout,
+    )
+
+
+def outcome_of(
+    wait: TaskDeferred | TaskAwaitingInput, task: BaseOperator, started_at: datetime, now: datetime
+) -> Outcome:
+    limits = [now + wait.timeout] if wait.timeout is not None else []
+    if task.execution_timeout:
+        limits.append(started_at + task.execution_timeout)
+    trigger = question = None
+    if isinstance(wait, TaskAwaitingInput):
+        asked = check_shape(wait.question, Question)
+        question = replace(asked, subject=redact(asked.subject), body=asked.body and redact(asked.body))
+    else:
+        classpath, arguments = wait.trigger.serialize()
+        trigger = TriggerSpec(classpath, serde.dumps(arguments))
+    return Outcome(
+        state=TaskState.AWAITING_INPUT if question else TaskState.DEFERRED,
+        ended_at=now,
+        wake_at=min(limits, default=None),
+        deferral=Deferral(trigger=trigger, method=wait.method_name, kwargs=serde.dumps(wait.kwargs or {})),
+        question=question,
+    )
+
+
+def reply_event(deferral: Deferral) -> dict[str, Any]:
+    reply = json.decode(deferral.event or "null", type=Reply | None)
+    if reply is None:
+        return {"error": "Nobody replied in time.", "error_type": "timeout"}
+    return {**to_builtins(reply, builtin_types=[datetime]), "timedout": reply.responded_by_user is None}

@@ -1,0 +1,68 @@
+"""The times by which runs and tasks are to have ended: deadlines and SLAs."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+
+from tradewind.model.states import RunState
+from tradewind.store.sql import insert_new, upsert
+from tradewind.store.tables import alarm, dag_run
+
+
+class Alarm(Struct, frozen=True):
+    run: int
+    kind: Literal["sla", "deadline"]
+    subject: str
+    """A task's id, or a deadline's position among its DAG's."""
+    due_at: datetime
+    missed: bool = False
+
+
+def _is(which: Alarm) -> ColumnElement[bool]:
+    return (alarm.c.run == which.run) & (alarm.c.kind == which.kind) & (alarm.c.subject == which.subject)
+
+
+def add(db: Connection, alarms: Iterable[Alarm]) -> None:
+    """Those that are set already stay as they are."""
+    if rows := [asdict(each) for each in alarms]:
+        db.execute(insert_new(db, alarm), rows)
+
+
+def move(db: Connection, moved: Alarm) -> None:
+    """Set it anew, unless it stands at this time already."""
+    if db.scalar(select(alarm.c.due_at).where(_is(moved))) != moved.due_at:
+        upsert(db, alarm, [asdict(moved)])
+
+
+def next_due(db: Connection) -> datetime | None:
+    return db.scalar(select(func.min(alarm.c.due_at)).where(~alarm.c.missed))
+
+
+def due(db: Connection, now: datetime, limit: int) -> list[Alarm]:
+    """Of the `limit` runs that have waited longest."""
+    is_due = ~alarm.c.missed & (alarm.c.due_at <= now)
+    first = select(alarm.c.run).where(is_due).order_by(alarm.c.due_at).limit(limit).correlate(None)
+    query = select(alarm).where(is_due, alarm.c.run.in_(first))
+    return [Alarm(*row) for row in db.execute(query.order_by(*alarm.primary_key))]
+
+
+def settle(db: Connection, which: Alarm, *, missed: bool) -> None:
+    """Only a miss is kept."""
+    db.execute((update(alarm).values(missed=True) if missed else delete(alarm)).where(_is(which)))
+
+
+def of_run(db: Connection, run: int) -> list[Alarm]:
+    return [Alarm(*row) for row in db.execute(select(alarm).where(alarm.c.run == run))]
+
+
+def latest_durations(db: Connection, dag_id: str, count: int) -> list[timedelta]:
+    """Of successful runs."""
+    query = select(dag_run.c.started_at, dag_run.c.ended_at).where(
+        dag_run.c.dag_id == dag_id, dag_run.c.state == RunState.SUCCESS, ~dag_run.c.is_test
+    )
+    rows = db.execute(query.order_by(dag_run.c.sort_date.desc()).limit(count))
+    return [end - start for start, end in rows if start and end]

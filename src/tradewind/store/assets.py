@@ -1,0 +1,110 @@
+"""Assets and aliases, and the DAGs that name them."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
+
+from tradewind.model.assets import AliasRecord, AliasSpec, AssetRecord, AssetSpec, AssetUse, leaves_of
+from tradewind.model.errors import NotFound, suggest
+from tradewind.model.spec import DagSpec
+from tradewind.store.tables import asset, asset_alias, asset_use, dag
+
+_RECORDS = select(*(asset.c[name] for name in AssetRecord.__struct_fields__))
+
+
+def listed(db: Connection) -> list[AssetRecord]:
+    return [AssetRecord(*row) for row in db.execute(_RECORDS.order_by(asset.c.name))]
+
+
+def by_id(db: Connection, asset_id: int) -> AssetRecord:
+    if row := db.execute(_RECORDS.where(asset.c.id == asset_id)).first():
+        return AssetRecord(*row)
+    raise NotFound(f"There is no asset with the id {asset_id}.")
+
+
+def find(db: Connection, name: str = "", uri: str = "") -> AssetRecord | None:
+    """By its URI if that is given. Of several with one name, the newest."""
+    query = _RECORDS.where(asset.c.uri == uri if uri else asset.c.name == name)
+    row = db.execute(query.order_by(asset.c.id.desc()).limit(1)).first()
+    return AssetRecord(*row) if row else None
+
+
+def require(db: Connection, name: str = "", uri: str = "") -> AssetRecord:
+    if found := find(db, name, uri):
+        return found
+    known = db.scalars(select(asset.c.uri if uri else asset.c.name))
+    raise NotFound(f"There is no asset {uri or name!r}.{suggest(uri or name, known)}")
+
+
+def define(db: Connection, spec: AssetSpec, now: datetime) -> AssetRecord | None:
+    """The stored asset. A mention by bare URI leaves what a fuller definition gave; a reference makes none."""
+    found = find(db, spec.name, spec.uri)
+    if not (spec.name and spec.uri):
+        return found
+    given = {"name": spec.name, "group": spec.group, "extra": spec.extra}
+    bare = {"name": spec.uri, "group": "asset", "extra": {}}
+    if found is None:
+        db.execute(asset.insert(), given | {"uri": spec.uri, "created_at": now})
+    elif news := {key: new for key, new in given.items() if new not in (bare[key], getattr(found, key))}:
+        db.execute(update(asset).where(asset.c.id == found.id), news)
+    else:
+        return found
+    return find(db, uri=spec.uri)
+
+
+def _mentions(spec: DagSpec) -> Iterator[tuple[str, str | None, AssetSpec | AliasSpec]]:
+    yield from (("schedule", None, leaf) for leaf in leaves_of(spec.assets))
+    for task in spec.tasks:
+        yield from (("inlet", task.task_id, each) for each in task.inlets)
+        yield from (("outlet", task.task_id, each) for each in task.outlets)
+
+
+def save_uses(db: Connection, spec: DagSpec, before: DagSpec | None, now: datetime) -> None:
+    mentions = list(_mentions(spec))
+    if mentions == (list(_mentions(before)) if before else []):
+        return
+    db.execute(delete(asset_use).where(asset_use.c.dag_id == spec.dag_id))
+    rows = []
+    for role, task_id, named in mentions:
+        if isinstance(named, AssetSpec):
+            define(db, named, now)
+        rows.append(
+            {
+                "dag_id": spec.dag_id,
+                "role": role,
+                "task_id": task_id,
+                "name": named.name,
+                "uri": getattr(named, "uri", ""),
+                "group": named.group,
+                "is_alias": isinstance(named, AliasSpec),
+            }
+        )
+    if rows:
+        db.execute(asset_use.insert(), rows)
+
+
+def use_names(name: Any, uri: Any) -> ColumnElement[bool]:
+    """Whether a row of `asset_use` names the asset. Takes values or columns."""
+    by_name = and_(asset_use.c.uri == "", asset_use.c.name == name, ~asset_use.c.is_alias)
+    return or_(asset_use.c.uri == uri, by_name)
+
+
+def uses(db: Connection, record: AssetRecord) -> list[AssetUse]:
+    query = (
+        select(asset_use.c.dag_id, asset_use.c.role, asset_use.c.task_id)
+        .join(dag)
+        .where(use_names(record.name, record.uri), ~dag.c.is_stale)
+    )
+    return [AssetUse(*row) for row in db.execute(query.distinct().order_by(*query.selected_columns))]
+
+
+def aliases(db: Connection) -> list[AliasRecord]:
+    query = select(asset_use.c.name, asset_use.c.group).where(asset_use.c.is_alias).order_by(asset_use.c.name)
+    return list({row.name: AliasRecord(*row) for row in db.execute(query)}.values())
+
+
+def of_alias(db: Connection, alias: str) -> list[AssetRecord]:
+    query = _RECORDS.join(asset_alias).where(asset_alias.c.alias == alias)
+    return [AssetRecord(*row) for row in db.execute(query.order_by(asset.c.id))]

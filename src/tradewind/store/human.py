@@ -1,0 +1,76 @@
+"""The questions that tasks have put to people."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import Connection, and_, or_, select, update
+
+from tradewind.model.human import Question, Reply
+from tradewind.model.records import TaskKey
+from tradewind.model.states import TaskState
+from tradewind.store.sql import upsert
+from tradewind.store.tables import dag_run, human_input, task_instance
+
+_KEY = [human_input.c[name] for name in TaskKey._fields]
+_ALL = (
+    select(
+        *_KEY,
+        dag_run.c.dag_id,
+        dag_run.c.run_id,
+        task_instance.c.state,
+        human_input.c.request,
+        human_input.c.created_at,
+        human_input.c.response,
+    )
+    .join(dag_run, dag_run.c.id == human_input.c.run)
+    .join(task_instance, and_(*(task_instance.c[column.name] == column for column in _KEY)))
+)
+
+
+class Pending(Struct, frozen=True):
+    key: TaskKey
+    dag_id: str
+    run_id: str
+    task_state: TaskState | None
+    question: Question
+    created_at: datetime
+    reply: Reply | None
+
+
+def ask(db: Connection, key: TaskKey, question: Question, now: datetime) -> None:
+    """Replaces the question of an earlier try, and its reply."""
+    row = {"request": question, "created_at": now, "response": None, "responded_at": None}
+    upsert(db, human_input, [key._asdict() | row])
+
+
+def save_reply(db: Connection, key: TaskKey, reply: Reply) -> None:
+    statement = update(human_input).where(*(column == value for column, value in zip(_KEY, key, strict=True)))
+    db.execute(statement.values(response=reply, responded_at=reply.responded_at))
+
+
+def get(db: Connection, key: TaskKey) -> Pending | None:
+    row = db.execute(_ALL.where(*(column == value for column, value in zip(_KEY, key, strict=True)))).first()
+    return Pending(key, *row[3:]) if row else None
+
+
+def find(
+    db: Connection,
+    *,
+    dag_ids: Collection[str] | None = None,
+    run: int | None = None,
+    waiting: bool | None = None,
+    limit: int = 100,
+    offset: int = 0,
+) -> list[Pending]:
+    """Newest first."""
+    query, state = _ALL, task_instance.c.state
+    if dag_ids is not None:
+        query = query.where(dag_run.c.dag_id.in_(dag_ids))
+    if run is not None:
+        query = query.where(human_input.c.run == run)
+    if waiting is not None:
+        waits = state == TaskState.AWAITING_INPUT
+        query = query.where(waits if waiting else or_(~waits, state.is_(None)))
+    query = query.order_by(human_input.c.created_at.desc(), *_KEY).limit(limit).offset(offset)
+    return [Pending(TaskKey(*row[:3]), *row[3:]) for row in db.execute(query)]

@@ -1,0 +1,70 @@
+"""The small JSON values that a task instance or an asset keeps between tries and runs."""
+
+from datetime import UTC, datetime
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, delete, func, or_, select
+
+from tradewind.config import conf
+from tradewind.model.errors import Invalid
+from tradewind.model.records import TaskKey
+from tradewind.store.sql import upsert
+from tradewind.store.tables import state_entry
+
+
+class Scope(Struct, frozen=True):
+    name: str
+    run: int | None = None
+
+
+class Entry(Struct, frozen=True):
+    key: str
+    value: str
+    updated_at: datetime
+    expires_at: datetime | None
+
+
+def of_task(key: TaskKey) -> Scope:
+    return Scope(f"task/{key.run}/{key.task_id}/{key.map_index}", key.run)
+
+
+def of_asset(asset_id: int) -> Scope:
+    return Scope(f"asset/{asset_id}")
+
+
+def _is_live(scope: Scope) -> ColumnElement[bool]:
+    expires_at = state_entry.c.expires_at
+    return (state_entry.c.scope == scope.name) & or_(expires_at.is_(None), expires_at > datetime.now(UTC))
+
+
+def get(db: Connection, scope: Scope, key: str) -> str | None:
+    return db.scalar(select(state_entry.c.value).where(_is_live(scope), state_entry.c.key == key))
+
+
+def entries(db: Connection, scope: Scope) -> list[Entry]:
+    query = select(*(state_entry.c[name] for name in Entry.__struct_fields__)).where(_is_live(scope))
+    return [Entry(*row) for row in db.execute(query.order_by(state_entry.c.key))]
+
+
+def put(db: Connection, scope: Scope, key: str, value: str, expires_at: datetime | None = None) -> None:
+    size, most = len(value.encode()), conf.getint("state_store", "max_value_storage_bytes")
+    if most and size > most:
+        raise Invalid(
+            f"The value of {key!r} has {size} bytes; [state_store] max_value_storage_bytes allows {most}."
+        )
+    row = {"scope": scope.name, "run": scope.run, "key": key, "value": value}
+    upsert(db, state_entry, [row | {"updated_at": datetime.now(UTC), "expires_at": expires_at}])
+
+
+def remove(db: Connection, scope: Scope, key: str | None = None) -> None:
+    """Without a key, all of the scope's."""
+    statement = delete(state_entry).where(state_entry.c.scope == scope.name)
+    db.execute(statement if key is None else statement.where(state_entry.c.key == key))
+
+
+def clean(db: Connection, *, dry_run: bool) -> int:
+    """Returns how many had expired."""
+    expired = state_entry.c.expires_at <= datetime.now(UTC)
+    if dry_run:
+        return db.scalar(select(func.count()).where(expired)) or 0
+    return db.execute(delete(state_entry).where(expired)).rowcount
