@@ -108,7 +108,7 @@ class Instances:
         upstream = self._upstream[task_id]
         if aligned := self.graph.aligned_upstream.get(task_id):
             upstream = upstream.including(self._states(task, aligned))
-        if spec.indirect_setups:
+        if spec.indirect_setups and spec.trigger_rule is not TriggerRule.ALWAYS:
             setups = Tally().including(self._states(task, spec.indirect_setups))
             if (verdict := judge(TriggerRule.ALL_SUCCESS, setups)) is not Verdict.RUN:
                 return verdict

@@ -151,12 +151,14 @@ class ActiveRun:
         assert spec.length is not None
         expanded = task.map_index != UNMAPPED
         is_literal = next(inputs_of(spec.length), None) is None
+        if (inputs := self.instances.inputs_verdict(spec)) in (Verdict.FAIL, Verdict.SKIP):
+            return self._follow(task, spec, inputs)
         if not (expanded or is_literal or self.instances.group_is_expanded(spec.task_id)):
             verdict = self.instances.verdict(task)
             if verdict is not Verdict.RUN:
                 return self._follow(task, spec, verdict)
-        if (verdict := self.instances.inputs_verdict(spec)) is not Verdict.RUN:
-            return self._follow(task, spec, verdict)
+        if inputs is Verdict.WAIT:
+            return None
         length = self.instances.length(spec.length)
         if length is None:
             task.failure = Failure("The task that this one is mapped over has no result.")

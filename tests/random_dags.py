@@ -1,0 +1,142 @@
+"""Seeded random DAGs, written against Airflow's interface so that Airflow itself can run them.
+
+To record what it does, run this file with that Airflow's Python, in a scratch home with a migrated database:
+
+    python random_dags.py MAJOR FIRST_SEED END_SEED >> scheduler/recorded/airflowMAJOR.jsonl
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+RULES = [
+    *["all_success"] * 5,
+    *["all_done", "all_failed", "all_skipped", "always", "none_failed", "none_failed_min_one_success"],
+    *["none_skipped", "one_done", "one_failed", "one_success"],
+]
+HEADER = """
+from datetime import datetime
+from airflow.exceptions import AirflowSkipException
+from airflow.{package} import dag, task, task_group
+
+@task
+def act(how, item=None):
+    if how == "fail" or how == f"fail {{item}}":
+        raise ValueError(how)
+    if how == "skip" or how == f"skip {{item}}":
+        raise AirflowSkipException
+    return [0, 1] if how != "empty" else []
+
+@task.branch
+def choose(chosen):
+    return chosen
+
+@task.short_circuit
+def gate(is_open):
+    return is_open
+"""
+
+
+def _step(chance, name, children):
+    """The lines that make one node of the graph, and bind it to `name`."""
+    rule = chance.choice(RULES)
+    given = f"task_id={name!r}, trigger_rule={rule!r}"
+    how = chance.choice(["pass"] * 5 + ["fail", "skip"])
+    each = chance.choice(["pass", "pass", "fail 0", "skip 1"])
+    source = (
+        f"act.override(task_id='{name}_items')({chance.choice(['pass'] * 4 + ['empty', 'fail', 'skip'])!r})"
+    )
+    kind = chance.choice(
+        ["plain"] * 7 + ["branch", "gate", "map", "literal", "group", "mapped group", "setup"]
+    )
+    if kind == "branch" and children:
+        # A group cannot be chosen in every version, so the choice is an extra task before one child.
+        return [
+            f"{name} = choose.override({given})({chance.choice([None, f'{name}_way'])!r})",
+            f"{name} >> act.override(task_id='{name}_way')('pass') >> LATER[{children[0]!r}]",
+        ]
+    if kind == "gate":
+        respects = chance.random() < 0.5
+        return [
+            f"{name} = gate.override({given}, ignore_downstream_trigger_rules={respects})({how == 'pass'})"
+        ]
+    if kind in ("map", "literal"):
+        items = source if kind == "map" else "[0, 1]"
+        given = given.replace("'always'", "'all_done'")
+        return [f"{name} = act.override({given}).partial(how={each!r}).expand(item={items})"]
+    if kind in ("group", "mapped group"):
+        second = f"act.override(task_id='b', trigger_rule={rule.replace('always', 'all_done')!r})({how!r})"
+        call = f".expand(item={source})" if kind == "mapped group" else "(0)"
+        return [
+            f"@task_group(group_id={name!r})",
+            "def group(item):",
+            f"    act.override(task_id='a')({each!r}, item) >> {second}",
+            f"{name} = group{call}",
+        ]
+    if kind == "setup":
+        setup, teardown = (chance.choice(["pass"] * 3 + ["fail", "skip"]) for _ in range(2))
+        return [
+            f"@task_group(group_id={name!r})",
+            "def group():",
+            f"    up = act.override(task_id='up')({setup!r})",
+            f"    down = act.override(task_id='down')({teardown!r})",
+            f"    down.as_teardown(setups=up, on_failure_fail_dagrun={chance.random() < 0.5})",
+            f"    up >> act.override(task_id='a')({how!r}) >> act.override({given.replace(name, 'b')})('pass') >> down",
+            f"{name} = group()",
+        ]
+    return [f"{name} = act.override({given})({how!r})"]
+
+
+def source(major, seed):
+    chance = random.Random(seed)
+    names = [f"n{number}" for number in range(chance.randint(3, 6))]
+    edges = [
+        (a, b) for at, b in enumerate(names) for a in chance.sample(names[:at], min(at, chance.randint(0, 3)))
+    ]
+    lines, last = [], []
+    for name in names:
+        children = [b for a, b in edges if a == name]
+        for line in _step(chance, name, children):
+            (last if "LATER" in line else lines).append(line.replace("LATER", "locals()"))
+    body = [*lines, *last, *(f"{a} >> {b}" for a, b in edges)]
+    return "\n".join(
+        [
+            HEADER.format(package="sdk" if major == 3 else "decorators"),
+            f"@dag(dag_id='random_{seed}', schedule=None, start_date=datetime(2024, 1, 1))",
+            "def build():",
+            *(f"    {line}" for line in body),
+            "built = build()\n",
+        ]
+    )
+
+
+def name_of(task_id, map_index):
+    return task_id if map_index < 0 else f"{task_id}[{map_index}]"
+
+
+def record(major, first, end):
+    import os
+    import runpy
+    import time
+
+    from airflow.configuration import conf
+
+    out = os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    time.sleep = lambda _, sleep=time.sleep: sleep(0.001)
+    path = Path(conf.get("core", "dags_folder"), "random_dag.py")
+    path.parent.mkdir(exist_ok=True)
+    for seed in range(first, end):
+        path.write_text(source(major, seed))
+        run = runpy.run_path(str(path))["built"].test()
+        tasks = {name_of(each.task_id, each.map_index): each.state for each in run.get_task_instances()}
+        print(
+            json.dumps({"seed": seed, "state": run.state, "tasks": tasks}, sort_keys=True),
+            file=out,
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    record(*map(int, sys.argv[1:]))
