@@ -22,7 +22,7 @@ def store_with_dags(dag_id: str | None = None) -> Store:
     """The store, up to date with the DAG folder. A running scheduler keeps it so, save for a brand-new DAG."""
     store, folder = Store.open(), DagFolder()
     with store.read() as db:
-        if dag_id and lease.is_held() and dags.find(db, dag_id):
+        if dag_id and lease.is_held(db) and dags.find(db, dag_id):
             return store
         folder.records = files.load(db)
     folder.sweep(by_age=False)

@@ -13,7 +13,7 @@ def plan_runs(store: Store, dag: DagRecord, wanted: PlanRuns) -> list[RunPlan]:
     from tradewind.timetables import base, specs
 
     if (timetable := specs.from_spec(dag.spec.timetable)) is None:
-        from tradewind.engine.private import ask_timetable
+        from tradewind.engine.errands import ask_timetable
 
         return ask_timetable(store, dag, wanted)
     limits = specs.restriction(wanted.earliest, wanted.latest, wanted.catchup)

@@ -1,26 +1,28 @@
-"""Engines that live for one command: to parse the DAG folder, or to test one run."""
+"""Engines that live for one command: to parse the DAG folder, or to carry out one backfill."""
 
 import asyncio
 from collections.abc import Callable
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from tradewind.engine.actions.runs import check_conf, manual_run
+from tradewind.engine import lease, loading
+from tradewind.engine.actions import backfills as backfill_actions
+from tradewind.engine.actions.tasks import mark_run
 from tradewind.engine.core import Engine
 from tradewind.engine.executor import PrivateExecutor
 from tradewind.engine.folder import DagFolder
 from tradewind.engine.turn import Turn
-from tradewind.model.errors import Invalid
-from tradewind.model.records import RunRecord, TaskRecord
-from tradewind.model.states import ACTIVE_RUN_STATES, RunState, RunType
+from tradewind.model.records import RunRecord
+from tradewind.model.states import ACTIVE_RUN_STATES, RunState
 from tradewind.scheduler import events
 from tradewind.scheduler.core import Settings
-from tradewind.store import dags, files, pools, runs
+from tradewind.store import backfills, dags, files, inbox, pools, runs
+from tradewind.store.audit import Actor
+from tradewind.store.backfills import Backfill
 from tradewind.store.database import Store
 
 
-class _PrivateEngine(Engine):
+class PrivateEngine(Engine):
     """Leaves the inbox, the schedules and all other runs to the installation's own engine."""
 
     owns_inbox = False
@@ -43,71 +45,68 @@ class _PrivateEngine(Engine):
             await self.executor.stop()
 
 
-def parse_folder(store: Store, *, everything: bool = False) -> None:
-    """Bring the store up to date with the DAG folder: the changed files, or all."""
+def parse_folder(store: Store, *, afresh: Callable[[str], bool] = lambda _: False) -> None:
+    """Bring the store up to date with the DAG folder: the changed files, and those that `afresh` picks."""
     folder = DagFolder()
     with store.read() as db:
         folder.records = files.load(db)
-    folder.sweep(by_age=False, everything=everything)
+    folder.sweep(by_age=False)
+    folder.want(path for path in folder.records if afresh(path) and path not in folder.gone)
 
     async def parse() -> None:
-        engine = _PrivateEngine(store, PrivateExecutor(), folder)
+        engine = PrivateEngine(store, PrivateExecutor(), folder)
         await engine.run_until(lambda: folder.is_idle)
 
     if not folder.is_idle:
         asyncio.run(parse())
 
 
-class _TestEngine(_PrivateEngine):
-    run: RunRecord
+class _BackfillEngine(PrivateEngine):
+    """Holds the lease, so no other engine needs the inbox: the next to start loads everything."""
+
+    backfill: Backfill
 
     def load(self, turn: Turn, known_to_runner: set[str]) -> None:
         super().load(turn, known_to_runner)
-        dag = dags.require(turn.db, self.run.dag_id)
-        turn.tell(events.PoolsLoaded(pools.load(turn.db)))
+        inbox.drain(turn.db)
+        dag = dags.require(turn.db, self.backfill.dag_id)
         turn.tell(events.DagLoaded(replace(dag, is_paused=False, is_draining=False)))
-        turn.tell(events.RunLoaded(self.run))
+        self._load_runs(turn, backfills.runs_of(turn.db, self.backfill.id))
+
+    def _load_runs(self, turn: Turn, found: list[RunRecord]) -> None:
+        turn.tell(events.PoolsLoaded(pools.load(turn.db)))
+        for dag_id, limit in backfills.limits(turn.db, [self.backfill.id]):
+            turn.tell(events.BackfillLoaded(dag_id, limit))
+        for run in found:
+            if run.backfill_id == self.backfill.id:
+                loading.load_run(turn, run)
+
+    def load_news(self, turn: Turn) -> None:
+        if news := inbox.drain(turn.db):
+            self._load_runs(turn, runs.by_ids(turn.db, [int(each) for each in news.get("run", ())]))
+
+    def keep_looking(self) -> None:
+        """Nothing wakes a private engine when the backfill is paused or cancelled."""
+        self.wake()
+        asyncio.get_running_loop().call_later(1, self.keep_looking)
 
 
-def test_run(
-    store: Store,
-    dag_id: str,
-    logical_date: datetime | None,
-    conf: str,
-    echo: Callable[[bytes], None],
-    show: Callable[[TaskRecord], None],
-) -> RunRecord:
-    """Run the DAG once, paused or not. `echo` gets the tasks' logs, and `show` each instance that has changed."""
-    now = datetime.now(UTC)
-    with store.write() as db:
-        dag = dags.require(db, dag_id)
-        if dag.is_stale or dag.has_import_error:
-            raise Invalid(
-                f"{dag.path} no longer gives the DAG {dag_id!r}. See `tradewind dags list-import-errors`."
-            )
-        check_conf(dag.spec, conf)
-        run = manual_run(dag, RunType.MANUAL, f"manual__{now.isoformat()}", logical_date or now)
-        run.is_test, run.state, run.started_at = True, RunState.RUNNING, now
-        run.interval_start, run.interval_end = (
-            run.interval_start or run.logical_date,
-            run.interval_end or run.logical_date,
-        )
-        runs.create(db, run, conf, "dags test")
+def run_backfill(store: Store, actor: Actor, backfill: Backfill, has_ended: Callable[[], bool]) -> None:
+    """Where no scheduler runs, and whether or not the DAG is paused. If it is interrupted, its runs fail."""
 
-    def show_changes(turn: Turn) -> None:
-        for task in {task.key: task for task in turn.changed_tasks}.values():
-            show(task)
+    async def to_the_end() -> None:
+        engine = _BackfillEngine(store, PrivateExecutor())
+        engine.backfill = backfill
+        engine.keep_looking()
+        await engine.run_until(lambda: has_ended() and not engine.is_busy)
 
-    async def carry_out() -> None:
-        engine = _TestEngine(store, PrivateExecutor(echo))
-        engine.run = run
-        engine.after_turn.append(show_changes)
-        await engine.run_until(lambda: run.state not in ACTIVE_RUN_STATES and not engine.is_busy)
-
-    try:
-        asyncio.run(carry_out())
-    finally:
-        if run.state in ACTIVE_RUN_STATES:
+    with lease.hold():
+        try:
+            asyncio.run(to_the_end())
+        finally:
             with store.write() as db:
-                runs.change(db, run.id, state=RunState.FAILED, ended_at=datetime.now(UTC))
-    return run
+                if backfills.require(db, backfill.id).completed_at is None:
+                    backfill_actions.cancel(db, actor, backfill.id)
+                for run in backfills.runs_of(db, backfill.id):
+                    if run.state in ACTIVE_RUN_STATES:
+                        mark_run(db, actor, run, RunState.FAILED)

@@ -43,7 +43,7 @@ def why_run(db: Connection, run: RunRecord) -> str:
     if run.state not in ACTIVE_RUN_STATES:
         return f"The run has ended: {run.state}."
     dag = dags.require(db, run.dag_id)
-    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held() else _NO_SCHEDULER)):
+    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held(db) else _NO_SCHEDULER)):
         return stopped
     if run.state is RunState.RUNNING:
         return "The run is running."
@@ -87,7 +87,7 @@ def why_task(db: Connection, run: RunRecord, task_id: str, map_index: int = -1) 
         return why_run(db, run)
     if task.state is TaskState.RUNNING:
         return f"It waits for nothing: try {task.try_number} has run since {_time(task.started_at)}."
-    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held() else _NO_SCHEDULER)):
+    if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held(db) else _NO_SCHEDULER)):
         return stopped
     if task.state not in (None, TaskState.SCHEDULED):
         return _in_between(db, task)

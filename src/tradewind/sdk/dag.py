@@ -1,6 +1,8 @@
 """The DAG that authors build."""
 
+import copy
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from functools import cached_property, partial
@@ -15,6 +17,7 @@ from tradewind.config import conf
 from tradewind.model.errors import suggest
 from tradewind.model.states import RunType
 from tradewind.sdk import dialects, scope, templating, timezone
+from tradewind.sdk.dag_methods import DagCalendar, DagHistory
 from tradewind.sdk.exceptions import (
     AirflowDagCycleException,
     AirflowException,
@@ -30,6 +33,7 @@ from tradewind.sdk.task_group import TaskGroup
 from tradewind.timetables.base import Timetable
 
 if TYPE_CHECKING:
+    from tradewind.sdk.dag_run import DagRun
     from tradewind.sdk.operator import BaseOperator
 
 Callbacks = Callable[..., Any] | Collection[Callable[..., Any]] | None
@@ -47,7 +51,7 @@ def _date(value: datetime | str | None, zone: Any = None) -> DateTime | None:
     return timezone.coerce_datetime(value, zone)
 
 
-class DAG(LoggingMixin):
+class DAG(DagCalendar, DagHistory, LoggingMixin):
     def __init__(
         self,
         dag_id: str,
@@ -295,3 +299,84 @@ class DAG(LoggingMixin):
 
     def check_cycle(self) -> None:
         self.topological_sort()
+
+    def validate(self) -> None:
+        """Raises what would make this DAG an import error."""
+        from tradewind.sdk.describe import describe
+
+        describe(self)
+
+    def add_result(self, xcom_arg: Any) -> Any:
+        xcom_arg.operator.returns_dag_result = True
+        return xcom_arg
+
+    def partial_subset(
+        self,
+        task_ids: str | re.Pattern[str] | Iterable[str] = (),
+        include_downstream: bool = False,
+        include_upstream: bool = True,
+        include_direct_upstream: bool = False,
+        *,
+        task_ids_or_regex: str | re.Pattern[str] | Iterable[str] | None = None,
+    ) -> Self:
+        """A copy with only some tasks. A text is searched for in their ids, as a regular expression."""
+        given = task_ids if task_ids_or_regex is None else task_ids_or_regex
+        if isinstance(given, str | re.Pattern):
+            matched = [task for task in self.tasks if re.search(given, task.task_id)]
+        else:
+            matched = [self.task_dict[each] for each in given if each in self.task_dict]
+        kept = {task.task_id for task in matched}
+        for task in matched:
+            kept |= task.get_flat_relative_ids(upstream=False) if include_downstream else set()
+            kept |= task.get_flat_relative_ids(upstream=True) if include_upstream else set()
+        if include_direct_upstream:
+            kept |= {above for each in kept for above in self.task_dict[each].upstream_task_ids}
+        # Macros and filters may be modules, which cannot be copied.
+        shared = (self.user_defined_macros, self.user_defined_filters, self.default_args)
+        twin = copy.deepcopy(self, {id(each): each for each in shared})
+        twin.__dict__.pop("task", None)
+        for task in twin.tasks:
+            task.upstream_task_ids &= kept
+            task.downstream_task_ids &= kept
+            if task.task_id not in kept:
+                del twin.task_dict[task.task_id]
+                del task.task_group.children[task.task_id]
+        return twin
+
+    sub_dag = partial_subset
+
+    def test(
+        self,
+        execution_date: datetime | None = None,
+        run_conf: Mapping[str, Any] | None = None,
+        conn_file_path: str | None = None,
+        variable_file_path: str | None = None,
+        use_executor: bool = False,
+        mark_success_pattern: re.Pattern[str] | str | None = None,
+        session: object = None,
+        *,
+        logical_date: Any = NOTSET,
+        run_after: datetime | None = None,
+    ) -> "DagRun":
+        """Run the DAG once, in this process. A task's failure shows in the state of the returned run."""
+        if scope.files:
+            raise AirflowException(
+                'Put dag.test() under `if __name__ == "__main__":`, or every parse runs it.'
+            )
+        date = execution_date or timezone.utcnow() if logical_date is NOTSET else logical_date
+        # By name: the engine is built on the SDK, not the reverse.
+        run: DagRun = import_module("tradewind.engine.inline").test(
+            self,
+            logical_date=_date(date),
+            run_after=_date(run_after),
+            run_conf=run_conf,
+            conn_file_path=conn_file_path,
+            variable_file_path=variable_file_path,
+            use_executor=use_executor,
+            mark_success_pattern=mark_success_pattern,
+        )
+        return run
+
+    def cli(self) -> None:
+        """Lets a DAG file be its own command: `python sales.py tasks test load 2026-03-01`."""
+        import_module("tradewind.cli.own").main(self.dag_id, self.fileloc)

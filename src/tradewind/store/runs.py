@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, Row, Select, bindparam, delete, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, literal, select, update
 
 from tradewind.model.errors import NotFound, suggest
 from tradewind.model.records import RunRecord
 from tradewind.model.requests.runs import FindRuns, RunInfo
 from tradewind.model.states import ACTIVE_RUN_STATES, RunState, RunType
 from tradewind.store.sql import batches, insert_new
-from tradewind.store.tables import dag_run
+from tradewind.store.tables import dag_run, task_instance, xcom
 
 RECORD_COLUMNS = [dag_run.c[name] for name in RunRecord.__struct_fields__]
 _RECORDS = select(*RECORD_COLUMNS)
@@ -57,6 +57,14 @@ def change(db: Connection, run: int, **columns: Any) -> None:
 
 def remove(db: Connection, run: int) -> None:
     db.execute(delete(dag_run).where(dag_run.c.id == run))
+
+
+def copy_results(db: Connection, source: int, target: int, *, without: str) -> None:
+    """Give one run another's task instances and XComs, but for those of one task."""
+    for table in (task_instance, xcom):
+        columns = [literal(target) if column.name == "run" else column for column in table.c]
+        rows = select(*columns).where(table.c.run == source, table.c.task_id != without)
+        db.execute(table.insert().from_select(table.c.keys(), rows))
 
 
 def by_ids(db: Connection, ids: Sequence[int]) -> list[RunRecord]:

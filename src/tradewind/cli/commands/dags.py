@@ -1,109 +1,185 @@
-"""`dags`."""
+"""The `dags` commands that are about DAGs and their files, not about runs."""
 
-import re
 import sys
 from argparse import Namespace
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from tradewind.cli.common import actor, confirm, parse_date, store_with_dags
+from tradewind.cli import sources
+from tradewind.cli.common import actor, confirm, store_with_dags
 from tradewind.cli.output import print_rows
+from tradewind.cli.refusals import BUNDLE_NAME
 from tradewind.engine.actions import dags as dag_actions
-from tradewind.engine.actions import runs as run_actions
-from tradewind.model.errors import Invalid, NotFound
-from tradewind.model.records import RunRecord, TaskRecord
-from tradewind.model.requests.runs import FindRuns
-from tradewind.model.states import RunState, RunType, TaskState
-from tradewind.store import dags, files, runs
+from tradewind.engine.calendar import plan_runs
+from tradewind.model.errors import Invalid, suggest
+from tradewind.model.jobs import PlanRuns
+from tradewind.model.records import DagRecord
+from tradewind.store import dags, files, status
+from tradewind.store.dags import DagSummary
 from tradewind.store.database import Store
+
+_LISTED = ["dag_id", "fileloc", "owners", "is_paused", "dialect"]
+_MOST_EXECUTIONS = 10_000
+
+
+def _details(dag: DagRecord, stored: DagSummary | None) -> dict[str, Any]:
+    spec = dag.spec
+    return {
+        "dag_id": spec.dag_id,
+        "dag_display_name": spec.display_name or spec.dag_id,
+        "description": spec.description,
+        "fileloc": dag.path,
+        "bundle_name": BUNDLE_NAME,
+        "bundle_version": None,
+        "dialect": spec.dialect,
+        "owners": ", ".join(spec.owners),
+        "tags": [{"name": tag} for tag in spec.tags],
+        "is_paused": dag.is_paused,
+        "is_draining": dag.is_draining,
+        "is_active": not dag.is_stale,
+        "is_stale": dag.is_stale,
+        "has_import_errors": dag.has_import_error,
+        "timetable_summary": spec.timetable.summary,
+        "schedule_interval": spec.timetable.summary,
+        "timezone": spec.timezone,
+        "catchup": spec.catchup,
+        "start_date": spec.start_date,
+        "end_date": spec.end_date,
+        "max_active_tasks": spec.max_active_tasks,
+        "max_active_runs": spec.max_active_runs,
+        "max_consecutive_failed_dag_runs": spec.max_consecutive_failed_runs,
+        "next_dagrun": stored and stored.next_interval_start,
+        "next_dagrun_logical_date": stored and stored.next_interval_start,
+        "next_dagrun_data_interval_start": stored and stored.next_interval_start,
+        "next_dagrun_data_interval_end": stored and stored.next_interval_end,
+        "next_dagrun_create_after": stored and stored.next_run_after,
+        "next_dagrun_run_after": stored and stored.next_run_after,
+    }
+
+
+def _with_columns(
+    found: list[DagRecord], stored: list[DagSummary], columns: list[str]
+) -> list[dict[str, Any]]:
+    by_id = {dag.dag_id: dag for dag in stored}
+    rows = [_details(dag, by_id.get(dag.spec.dag_id)) for dag in found]
+    for name in columns:
+        if rows and name not in rows[0]:
+            raise Invalid(f"There is no column {name!r}.{suggest(name, rows[0])}")
+    return [{name: row[name] for name in columns} for row in rows]
 
 
 def list_dags(args: Namespace) -> None:
-    with store_with_dags().read() as db:
-        found, broken = dags.summaries(db), len(files.failed(db))
-    rows = [
-        {
-            "dag_id": dag.dag_id,
-            "fileloc": dag.path,
-            "owners": ", ".join(dag.owners),
-            "is_paused": dag.is_paused,
-            "dialect": dag.dialect,
-        }
-        for dag in found
-    ]
+    columns = [name.strip() for name in args.columns.split(",")] if args.columns else _LISTED
+    parsed = sources.parse_now(args) if args.local or args.subdir else None
+    with (store_with_dags() if parsed is None else Store.open()).read() as db:
+        stored = dags.summaries(db)
+        broken = len(files.failed(db)) if parsed is None else sum(bool(each.failure) for each in parsed)
+        if parsed is not None:
+            rows = _with_columns(sources.records_of(parsed), stored, columns)
+        elif args.columns:
+            rows = _with_columns([dags.require(db, dag.dag_id) for dag in stored], stored, columns)
+        else:
+            # From the summaries alone: a large installation's specs are slow to decode.
+            values = (
+                (dag.dag_id, dag.path, ", ".join(dag.owners), dag.is_paused, dag.dialect) for dag in stored
+            )
+            rows = [dict(zip(_LISTED, each, strict=True)) for each in values]
     print_rows(rows, args.output)
     if broken:
         print(f"Files that fail to load: {broken}. See `tradewind dags list-import-errors`.", file=sys.stderr)
 
 
+def details(args: Namespace) -> None:
+    with store_with_dags(args.dag_id).read() as db:
+        stored = next((dag for dag in dags.summaries(db) if dag.dag_id == args.dag_id), None)
+        row = _details(dags.require(db, args.dag_id), stored)
+    upright = [{"property_name": name, "property_value": value} for name, value in row.items()]
+    print_rows(upright if args.output in ("table", "plain") else [row], args.output)
+
+
 def list_import_errors(args: Namespace) -> int:
-    with store_with_dags().read() as db:
-        broken = files.failed(db)
-    rows = [
-        {"filepath": each.file.path, "line": each.failure.line, "error": each.failure.message}
-        for each in broken
-        if each.failure
-    ]
+    if args.local or args.subdir:
+        found = [(each.file.path, each.failure) for each in sources.parse_now(args)]
+    else:
+        with store_with_dags().read() as db:
+            found = [(each.file.path, each.failure) for each in files.failed(db)]
+    rows = [{"filepath": path, "line": error.line, "error": error.message} for path, error in found if error]
     print_rows(rows, args.output)
     return int(bool(rows))
 
 
-def run_row(run: RunRecord) -> dict[str, Any]:
-    return {
-        "dag_id": run.dag_id,
-        "run_id": run.run_id,
-        "state": run.state,
-        "run_after": run.run_after,
-        "logical_date": run.logical_date or "",
-        "execution_date": run.logical_date or "",
-        "start_date": run.started_at or "",
-        "end_date": run.ended_at or "",
-    }
+def report(args: Namespace) -> None:
+    rows = [
+        {
+            "file": each.file.path,
+            "duration": timedelta(seconds=each.seconds),
+            "dag_num": len(each.dags),
+            "task_num": sum(len(dag.tasks) for dag in each.dags),
+            "dags": sorted(dag.dag_id for dag in each.dags),
+        }
+        for each in sorted(sources.parse_now(args), key=lambda each: -each.seconds)
+    ]
+    print_rows(rows, args.output)
 
 
-def list_runs(args: Namespace) -> None:
-    if not (dag_id := args.dag_id or args.dag_id_option):
-        raise Invalid("Name a DAG: tradewind dags list-runs DAG_ID")
-    wanted = FindRuns(
-        (dag_id,),
-        states=(RunState(args.state),) if args.state else None,
-        run_types=tuple(set(RunType) - {RunType.BACKFILL_JOB}) if args.no_backfill else None,
-        since=parse_date(args.start_date),
-        until=parse_date(args.end_date),
-        newest_first=True,
-        limit=args.limit,
+def list_jobs(args: Namespace) -> None:
+    with Store.open().read() as db:
+        engines = status.recent(db)
+    heard_since = datetime.now(UTC) - timedelta(seconds=6 * status.HEARTBEAT_SECONDS)
+    rows = [
+        {
+            "dag_id": None,
+            "state": "success"
+            if each.ended_at
+            else "running"
+            if each.heartbeat_at > heard_since
+            else "failed",
+            "job_type": "SchedulerJob",
+            "hostname": each.hostname,
+            "start_date": each.started_at,
+            "end_date": each.ended_at,
+        }
+        for each in engines
+    ]
+    print_rows([row for row in rows if args.state in (None, row["state"])][: args.limit], args.output)
+
+
+def next_execution(args: Namespace) -> None:
+    if not 1 <= args.num_executions <= _MOST_EXECUTIONS:
+        raise Invalid(f"--num-executions is from 1 to {_MOST_EXECUTIONS}.")
+    dag, store = sources.dag_to_look_at(args), Store.open()
+    spec = dag.spec
+    with store.read() as db:
+        last = next((last for _, last in dags.with_last_scheduled(db, [spec.dag_id])), None)
+    wanted = PlanRuns(
+        last=last,
+        earliest=spec.start_date,
+        latest=spec.end_date,
+        catchup=spec.catchup,
+        count=args.num_executions,
     )
-    with store_with_dags(dag_id).read() as db:
-        dags.require(db, dag_id)
-        print_rows([run_row(found.run) for found in runs.find(db, wanted)], args.output)
-
-
-def trigger(args: Namespace) -> None:
-    date = parse_date(args.logical_date)
-    if date and not args.no_replace_microseconds:
-        date = date.replace(microsecond=0)
-    with store_with_dags(args.dag_id).write() as db:
-        run = run_actions.trigger(
-            db, actor(), args.dag_id, run_id=args.run_id, logical_date=date, conf=args.conf
-        )
-        is_paused = dags.require(db, args.dag_id).is_paused
-    print_rows([run_row(run) | {"dag_run_id": run.run_id}], args.output)
-    if is_paused:
-        print(
-            f"The DAG is paused, so the run waits for `tradewind dags unpause {args.dag_id}`.",
-            file=sys.stderr,
-        )
+    rows: list[dict[str, Any]] = [
+        {
+            "logical_date": plan.interval_start.isoformat(),
+            "data_interval.start": plan.interval_start.isoformat(),
+            "data_interval.end": plan.interval_end.isoformat(),
+            "partition_key": plan.partition_key,
+            "run_after": plan.run_after.isoformat(),
+        }
+        for plan in plan_runs(store, dag, wanted)
+    ]
+    if dag.is_paused:
+        print("The DAG is paused.", file=sys.stderr)
+    if len(rows) < args.num_executions:
+        print(f"The schedule has no {'more ' if rows else ''}runs to come.", file=sys.stderr)
+    if args.table:
+        return print_rows(rows, "table")
+    return print(*[row[args.field] for row in rows] or [None], sep="\n")
 
 
 def _set_paused(args: Namespace, paused: bool) -> None:
-    store, chosen = store_with_dags(None if args.treat_dag_id_as_regex else args.dag_id), [args.dag_id]
+    store, chosen = sources.chosen_dags(args, args.treat_dag_id_as_regex)
     if args.treat_dag_id_as_regex:
-        with store.read() as db:
-            try:
-                chosen = [dag.dag_id for dag in dags.summaries(db) if re.search(args.dag_id, dag.dag_id)]
-            except re.error as error:
-                raise Invalid(f"{args.dag_id!r} is not a regular expression: {error}.") from None
-        if not chosen:
-            raise NotFound(f"No DAG's id matches {args.dag_id!r}.")
         confirm(f"{'Pause' if paused else 'Unpause'} {', '.join(chosen)}?", args.yes)
     with store.write() as db:
         for dag_id in chosen:
@@ -119,26 +195,26 @@ def unpause(args: Namespace) -> None:
     _set_paused(args, False)
 
 
+def drain(args: Namespace) -> None:
+    with store_with_dags(args.dag_id).write() as db:
+        dag_actions.drain(db, actor(), args.dag_id)
+    print(f"{args.dag_id} will be paused when its runs have ended.")
+
+
+def delete(args: Namespace) -> None:
+    store = Store.open()
+    with store.read() as db:
+        dags.require(db, args.dag_id)
+    confirm(f"Delete {args.dag_id} with all its runs and XComs?", args.yes)
+    with store.write() as db:
+        dag_actions.delete(db, actor(), args.dag_id)
+    print(f"Deleted {args.dag_id}. If a file still defines it, it comes back as a new DAG.")
+
+
 def reserialize(args: Namespace) -> None:
+    from tradewind.engine.folder import DagFolder
     from tradewind.engine.private import parse_folder
 
-    parse_folder(Store.open(), everything=True)
-
-
-def _echo(output: bytes) -> None:
-    sys.stdout.buffer.write(output)
-    sys.stdout.buffer.flush()
-
-
-def _show(task: TaskRecord) -> None:
-    if task.state not in (None, TaskState.SCHEDULED):
-        index = f"[{task.map_index}]" if task.map_index >= 0 else ""
-        print(f"--- {task.task_id}{index}: {task.state}", flush=True)
-
-
-def test(args: Namespace) -> int:
-    from tradewind.engine.private import test_run
-
-    run = test_run(store_with_dags(), args.dag_id, parse_date(args.logical_date), args.conf, _echo, _show)
-    print(f"The run of {run.dag_id} has ended: {run.state}")
-    return int(run.state is not RunState.SUCCESS)
+    if (place := sources.subdir(args)) and not sources.is_within(place, folder := DagFolder().path):
+        raise Invalid(f"Only DAGs in {folder} are stored, and {place} is outside it.")
+    parse_folder(Store.open(), afresh=lambda path: sources.is_within(path, place))

@@ -1,17 +1,43 @@
-"""`tasks`."""
+"""The `tasks` commands that only look."""
 
+import sys
 from argparse import Namespace
+from pathlib import Path
 
-from tradewind.cli.common import find_run, store_with_dags
+from tradewind.cli import sources
+from tradewind.cli.common import find_run
 from tradewind.cli.output import print_rows
-from tradewind.store import dags, tasks
-from tradewind.store.database import Store
+from tradewind.engine.why import why_task
+from tradewind.model.errors import Invalid, NotFound
+from tradewind.model.records import RunRecord, TaskKey, TaskRecord
+from tradewind.model.requests.runs import FindRuns
+from tradewind.model.states import ACTIVE_RUN_STATES, FINISHED_STATES
+from tradewind.runner import log_reading
+from tradewind.scheduler.graph import Graph
+from tradewind.store import dags, runs, tasks
+from tradewind.store.database import Connection, Store
+
+
+def _print_tree(graph: Graph) -> None:
+    """A task's descendants are shown once, or a DAG of diamonds would give pages without end."""
+    pending, seen = (
+        [(task_id, 0) for task_id in sorted(graph.tasks, reverse=True) if not graph.tasks[task_id].upstream],
+        set(),
+    )
+    while pending:
+        task_id, depth = pending.pop()
+        below = sorted(graph.downstream[task_id], reverse=True)
+        again = " ..." if task_id in seen and below else ""
+        print(f"{'    ' * depth}<Task({graph.tasks[task_id].operator}): {task_id}>{again}")
+        pending += [] if again else [(each, depth + 1) for each in below]
+        seen.add(task_id)
 
 
 def list_tasks(args: Namespace) -> None:
-    with store_with_dags(args.dag_id).read() as db:
-        for task_id in sorted(task.task_id for task in dags.require(db, args.dag_id).spec.tasks):
-            print(task_id)
+    graph = Graph(sources.dag_to_look_at(args).spec)
+    if args.tree:
+        return _print_tree(graph)
+    return print(*sorted(graph.tasks), sep="\n")
 
 
 def states(args: Namespace) -> None:
@@ -33,3 +59,80 @@ def states(args: Namespace) -> None:
         for task in instances
     ]
     print_rows(rows, args.output)
+
+
+def _instance(db: Connection, run: RunRecord, args: Namespace) -> TaskRecord:
+    """Also one that an active run has yet to create."""
+    if task := tasks.get(db, TaskKey(run.id, args.task_id, args.map_index)):
+        return task
+    if run.state in ACTIVE_RUN_STATES:
+        spec = dags.require_task(dags.require(db, run.dag_id), args.task_id)
+        is_unexpanded = not tasks.exists(db, run.id, args.task_id) or tasks.get(
+            db, TaskKey(run.id, args.task_id, -1)
+        )
+        if is_unexpanded and (spec.length or args.map_index < 0):
+            return TaskRecord(run.id, args.task_id, args.map_index)
+    return tasks.require(db, run, args.task_id, args.map_index)
+
+
+def state(args: Namespace) -> None:
+    with sources.store_with(args).read() as db:
+        print(_instance(db, find_run(db, args.dag_id, args.run), args).state)
+
+
+def why(args: Namespace) -> None:
+    with sources.store_with(args).read() as db:
+        print(why_task(db, find_run(db, args.dag_id, args.run), args.task_id, args.map_index))
+
+
+def _latest_run(db: Connection, dag_id: str) -> RunRecord:
+    dags.require(db, dag_id)
+    if found := runs.find(db, FindRuns((dag_id,), newest_first=True, limit=1)):
+        return found[0].run
+    raise NotFound(f"DAG {dag_id!r} has no runs.")
+
+
+def _start_of_tail(path: Path, lines: int | None) -> int:
+    if lines is None:
+        return 0
+    piece = log_reading.tail(path, max(lines, 0))
+    while piece.start and (lines := lines - len(piece.text.removesuffix("\n").split("\n"))) > 0:
+        piece = log_reading.tail(path, lines, before=piece.start)
+    return piece.start
+
+
+def logs(args: Namespace) -> None:
+    store = Store.open()
+    with store.read() as db:
+        run = find_run(db, args.dag_id, args.run) if args.run else _latest_run(db, args.dag_id)
+        task = _instance(db, run, args)
+    number = max(task.try_number, 1) if args.try_number is None else args.try_number
+
+    def is_try_over() -> bool:
+        nonlocal task
+        with store.read() as db:
+            task = _instance(db, now := runs.by_id(db, run.id), args)
+        has_ended = task.state in FINISHED_STATES or now.state not in ACTIVE_RUN_STATES
+        return not args.follow or has_ended or task.try_number > number
+
+    path = log_reading.path_of(run, task, number)
+    start = _start_of_tail(path, args.tail)
+    while True:
+        for piece in log_reading.follow(path, is_try_over, start):
+            sys.stdout.write(piece.text)
+            sys.stdout.flush()
+        if not args.follow or args.try_number is not None or task.try_number <= number:
+            break
+        number += 1
+        path, start = log_reading.path_of(run, task, number), 0
+    if not path.exists():
+        with store.read() as db:
+            reason = why_task(db, runs.by_id(db, run.id), args.task_id, args.map_index)
+        raise NotFound(f"Try {number} has no log at {path}. {reason}")
+
+
+def refuse_run(args: Namespace) -> None:
+    raise Invalid(
+        "`tasks run` is not supported: only the scheduler starts a task that counts. "
+        "Use `tasks clear` to have it run again, `tasks test` to run it here, or `tasks mark`."
+    )

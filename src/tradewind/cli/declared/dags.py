@@ -1,20 +1,87 @@
-"""`dags` and `tasks`."""
+"""`dags`."""
 
 from tradewind.cli.grammar import DAG_ID, OUTPUT, RUN, YES, Command, arg, flag
+from tradewind.cli.refusals import BUNDLE, SUBDIR, refused
 
 _CONF = arg("-c", "--conf", default="{}", help="The run's conf, as a JSON object.")
-_PAUSE = (DAG_ID, flag("--treat-dag-id-as-regex", help="Take all DAGs whose ids match."), YES, OUTPUT)
+_PAUSE = (DAG_ID, flag("--treat-dag-id-as-regex", help="Take all DAGs whose ids match."), YES, OUTPUT, SUBDIR)
+_LOCAL = flag("-l", "--local", help="Parse the files now, and store nothing.")
+_SAVE = arg("-s", "--save", help="Draw it to this file, in the format that its suffix names.")
+_NO_IMGCAT = "Save the picture to a file, and give that to imgcat."
+_NO_PARTITION_DATES = "Select runs with --partition-key, or by date with `tasks clear -s -e`."
+_FIELDS = ("logical_date", "data_interval.start", "data_interval.end", "partition_key", "run_after")
 
-GROUPS = {"dags": "List, trigger, pause and test DAGs.", "tasks": "Look at tasks."}
+GROUPS = {"dags": "List, trigger, pause, clear and test DAGs."}
 COMMANDS = (
-    Command("dags list", "List the DAGs.", "dags:list_dags", (OUTPUT,)),
     Command(
-        "dags list-import-errors", "List the files that fail to load.", "dags:list_import_errors", (OUTPUT,)
+        "dags list",
+        "List the DAGs.",
+        "dags:list_dags",
+        (
+            arg("--columns", help="Any of the fields of `dags details`, with commas between."),
+            *(OUTPUT, _LOCAL, SUBDIR, BUNDLE),
+        ),
+        "dags list --columns dag_id,timetable_summary,is_paused",
+    ),
+    Command("dags details", "Show a DAG's settings.", "dags:details", (DAG_ID, OUTPUT)),
+    Command(
+        "dags list-import-errors",
+        "List the files that fail to load. Exits with 1 if there are any.",
+        "dags:list_import_errors",
+        (OUTPUT, _LOCAL, SUBDIR, BUNDLE),
+    ),
+    Command("dags report", "Parse each file, and time it.", "dags:report", (OUTPUT, SUBDIR, BUNDLE)),
+    Command(
+        "dags list-jobs",
+        "List the schedulers that have run.",
+        "dags:list_jobs",
+        (
+            refused("-d", "--dag-id", reason="No job belongs to one DAG. See `dags list-runs`."),
+            arg("--limit", type=int, help="At most this many."),
+            arg("--state", choices=("running", "success", "failed"), help="Only those in this state."),
+            OUTPUT,
+        ),
+    ),
+    Command(
+        "dags next-execution",
+        "Print the logical dates of a DAG's coming runs.",
+        "dags:next_execution",
+        (
+            DAG_ID,
+            arg("-n", "--num-executions", type=int, default=1, help="How many."),
+            arg("--field", choices=_FIELDS, default="logical_date", help="Print this instead."),
+            flag("--table", help="Print all fields."),
+            SUBDIR,
+        ),
+        "dags next-execution sales -n 5 --table",
+    ),
+    Command("dags pause", "Start no more of a DAG's runs or tasks.", "dags:pause", _PAUSE),
+    Command("dags unpause", "Let a DAG run.", "dags:unpause", _PAUSE),
+    Command("dags drain", "Let a DAG's runs finish, create no more, then pause it.", "dags:drain", (DAG_ID,)),
+    Command("dags delete", "Delete a DAG's history. Its file stays.", "dags:delete", (DAG_ID, YES)),
+    Command(
+        "dags reserialize",
+        "Parse all DAG files now.",
+        "dags:reserialize",
+        (refused("--clear-only", reason="Runs need the stored DAGs. See `dags delete`."), SUBDIR, BUNDLE),
+    ),
+    Command(
+        "dags show",
+        "Print a DAG's graph in the DOT language.",
+        "pictures:show",
+        (DAG_ID, _SAVE, refused("--imgcat", reason=_NO_IMGCAT), SUBDIR),
+        "dags show sales --save sales.png",
+    ),
+    Command(
+        "dags show-dependencies",
+        "Print how DAGs and assets depend on each other, in the DOT language.",
+        "pictures:show_dependencies",
+        (_SAVE, refused("--imgcat", reason=_NO_IMGCAT), SUBDIR),
     ),
     Command(
         "dags list-runs",
         "List a DAG's runs, newest first.",
-        "dags:list_runs",
+        "runs:list_runs",
         (
             arg("dag_id", nargs="?", help="The DAG's id."),
             arg("-d", "--dag-id", dest="dag_id_option", help="The DAG's id, as Airflow 2 takes it."),
@@ -29,32 +96,61 @@ COMMANDS = (
         ),
         "dags list-runs sales --state failed",
     ),
+    Command("dags state", "Print a run's state.", "runs:state", (DAG_ID, RUN, SUBDIR)),
     Command(
         "dags trigger",
         "Start a run.",
-        "dags:trigger",
+        "runs:trigger",
         (
             DAG_ID,
             _CONF,
             arg("-r", "--run-id", help="The run's id."),
             arg("-l", "--logical-date", "-e", "--exec-date", help="The run's logical date."),
             flag("--no-replace-microseconds", help="Keep the microseconds of the logical date."),
+            flag("--wait", help="Wait for the run's end, and exit with 1 if it fails."),
             OUTPUT,
+            SUBDIR,
         ),
-        """dags trigger sales --conf '{"region": "north"}'""",
+        """dags trigger sales --conf '{"region": "north"}' --wait""",
     ),
-    Command("dags pause", "Start no more of a DAG's runs or tasks.", "dags:pause", _PAUSE),
-    Command("dags unpause", "Let a DAG run.", "dags:unpause", _PAUSE),
-    Command("dags reserialize", "Parse all DAG files now.", "dags:reserialize"),
+    Command(
+        "dags clear",
+        "Have whole runs done again.",
+        "clearing:clear_runs",
+        (
+            DAG_ID,
+            arg("--run-id", help="The run with this id."),
+            arg("--partition-key", help="All runs of this partition."),
+            refused("--partition-date-start", "--partition-date-end", reason=_NO_PARTITION_DATES),
+            flag("-f", "--only-failed", help="Only the failed tasks."),
+            flag("-r", "--only-running", help="Only the running tasks."),
+            YES,
+        ),
+        "dags clear sales --run-id nightly --only-failed",
+    ),
+    Command(
+        "dags mark",
+        "End a run. If it is running, its teardowns still run.",
+        "clearing:mark_run",
+        (DAG_ID, RUN, arg("state", choices=("success", "failed"), help="Its new state."), YES),
+        "dags mark sales 2026-03-01 failed",
+    ),
     Command(
         "dags test",
         "Run a DAG once, here, and show its logs. Needs no scheduler.",
-        "dags:test",
-        (DAG_ID, arg("logical_date", nargs="?", help="The run's logical date. Default: now."), _CONF),
+        "testing:test_dag",
+        (
+            DAG_ID,
+            arg("logical_date", nargs="?", help="The run's logical date. Default: now."),
+            _CONF,
+            arg(*SUBDIR.flags, "-f", "--dagfile-path", **SUBDIR.options),
+            arg("--mark-success-pattern", help="Tasks whose whole ids match succeed without running."),
+            flag("--show-dagrun", help="Print the graph, with the tasks' states, in the DOT language."),
+            arg("--save-dagrun", help="Draw that graph to this file."),
+            refused("--imgcat-dagrun", reason=_NO_IMGCAT),
+            flag("--use-executor", help="Run each task in a local process of its own, as is always done."),
+            BUNDLE,
+        ),
         "dags test sales 2026-03-01",
-    ),
-    Command("tasks list", "List a DAG's tasks.", "tasks:list_tasks", (DAG_ID,)),
-    Command(
-        "tasks states-for-dag-run", "List a run's task instances.", "tasks:states", (DAG_ID, RUN, OUTPUT)
     ),
 )

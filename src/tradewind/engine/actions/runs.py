@@ -101,10 +101,13 @@ def trigger(
     interval: tuple[datetime, datetime] | None = None,
     conf: str = "{}",
     note: str | None = None,
+    run_type: RunType | None = None,
 ) -> RunRecord:
     dag = dags.require(db, dag_id)
     spec = dag.spec
-    run_type = DIALECTS[spec.dialect].operator_run_type if actor.via == "task" else RunType.MANUAL
+    run_type = run_type or (
+        DIALECTS[spec.dialect].operator_run_type if actor.via == "task" else RunType.MANUAL
+    )
     check_runnable(dag, run_type)
     if run_id:
         _check_run_id(run_id)

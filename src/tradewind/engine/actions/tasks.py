@@ -14,7 +14,7 @@ from tradewind.store.database import Connection
 
 
 def with_relatives(dag: DagSpec, task_ids: Collection[str], *, upstream: bool, downstream: bool) -> set[str]:
-    """What to clear along with these tasks. The setups that they need, and their teardowns, always come too."""
+    """What to clear with these tasks. The setups that they need, and their teardowns, always come too."""
     graph = Graph(dag)
     given = set(task_ids) & graph.tasks.keys()
     chosen = given | (graph.relatives(given, upstream=True) if upstream else set())
@@ -36,7 +36,13 @@ def not_passed(db: Connection, run: RunRecord) -> list[TaskRecord]:
     return [task for task in instances if task.state is not TaskState.SUCCESS or task.task_id in more]
 
 
+def _refuse_test(run: RunRecord) -> None:
+    if run.is_test:
+        raise Invalid(f"Run {run.run_id!r} is a test's, which no scheduler takes up. Run the test again.")
+
+
 def _reopen(db: Connection, run: RunRecord, now: datetime) -> None:
+    _refuse_test(run)
     if run.state not in ACTIVE_RUN_STATES:
         run.state, run.queued_at, run.started_at, run.ended_at = RunState.QUEUED, now, None, None
         run.clear_number += 1
@@ -109,8 +115,14 @@ def mark_run(db: Connection, actor: Actor, run: RunRecord, state: RunState) -> N
     if state in ACTIVE_RUN_STATES:
         _reopen(db, run, now)
         return _record(db, actor, "mark_run_queued", run, [])
-    teardowns = {spec.task_id for spec in dags.require(db, run.dag_id).spec.tasks if spec.is_teardown}
+    specs = dags.require(db, run.dag_id).spec.tasks
+    teardowns = {spec.task_id for spec in specs if spec.is_teardown}
     instances, is_running = tasks.of_run(db, run.id), run.state is RunState.RUNNING
+    if not instances:
+        # It has not started. A later run's depends_on_past will look for its tasks.
+        covered = [spec for spec in specs if spec.covers(run.logical_date, run.run_type)]
+        instances = [TaskRecord(run.id, spec.task_id, max_tries=spec.retries) for spec in covered]
+        is_running = False
     work = [task for task in instances if not (is_running and task.task_id in teardowns)]
     if state is RunState.SUCCESS:
         _end(db, [task for task in work if task.state is not TaskState.SUCCESS], TaskState.SUCCESS, now)

@@ -1,0 +1,142 @@
+"""The commands that clear and mark."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from tradewind.cli import sources
+from tradewind.cli.common import actor, confirm, find_run, parse_date, store_with_dags
+from tradewind.engine.actions import markers
+from tradewind.engine.actions import tasks as actions
+from tradewind.engine.actions.markers import Selection
+from tradewind.model.errors import Invalid, NotFound
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.requests.runs import FindRuns, FindTasks
+from tradewind.model.states import FAILED_STATES, LIVE_STATES, RunState, TaskState
+from tradewind.store import dags, runs, tasks
+from tradewind.store.database import Connection, Store
+
+_MOST_SHOWN = 50
+
+
+def _is_wanted(args: Namespace, task: TaskRecord) -> bool:
+    if not (args.only_failed or args.only_running):
+        return True
+    return bool(args.only_failed and task.state in FAILED_STATES) or bool(
+        args.only_running and task.state in LIVE_STATES
+    )
+
+
+def _clear(args: Namespace, store: Store, select: Callable[[Connection], Selection]) -> None:
+    def wanted(db: Connection) -> Selection:
+        return [(run, [task for task in found if _is_wanted(args, task)]) for run, found in select(db)]
+
+    with store.read() as db:
+        shown = {task.key: (run, task) for run, found in wanted(db) for task in found}
+    if not shown:
+        return print("Nothing to clear.")
+    if not args.yes:
+        for run, task in list(shown.values())[:_MOST_SHOWN]:
+            index = f"[{task.map_index}]" if task.map_index >= 0 else ""
+            print(f"{run.dag_id}  {run.run_id}  {task.task_id}{index}  {task.state}", file=sys.stderr)
+    confirm(
+        f"Clear {'these' if len(shown) <= _MOST_SHOWN else 'these and more, in all'} {len(shown)} task instances?",
+        args.yes,
+    )
+    count = 0
+    with store.write() as db:
+        # Read again, since they may have moved on while the question was open.
+        for run, found in wanted(db):
+            if chosen := [task for task in found if task.key in shown]:
+                actions.clear(db, actor(), run, chosen)
+                count += len(chosen)
+    return print(f"Cleared {count} task instances.")
+
+
+def _real_runs(db: Connection, wanted: FindRuns) -> list[RunRecord]:
+    return [each.run for each in runs.find(db, wanted) if not each.run.is_test]
+
+
+def clear_tasks(args: Namespace) -> None:
+    store, dag_ids = sources.chosen_dags(args, args.dag_regex)
+    pattern = sources.pattern(args.task_regex) if args.task_regex else None
+    since, until = parse_date(args.start_date), parse_date(args.end_date)
+
+    def select(db: Connection) -> Selection:
+        selection: Selection = []
+        has_match = False
+        for dag_id in dag_ids:
+            spec, task_ids = dags.require(db, dag_id).spec, None
+            if pattern:
+                matched = [task.task_id for task in spec.tasks if pattern.search(task.task_id)]
+                task_ids = tuple(
+                    actions.with_relatives(spec, matched, upstream=args.upstream, downstream=args.downstream)
+                )
+                has_match |= bool(matched)
+            if args.run_id and not args.dag_regex:
+                runs.require(db, dag_id, args.run_id)
+            run_ids = (args.run_id,) if args.run_id else None
+            for run in _real_runs(db, FindRuns((dag_id,), run_ids=run_ids, since=since, until=until)):
+                selection.append((run, tasks.find(db, FindTasks((run.id,), task_ids))))
+        if pattern and not has_match:
+            raise NotFound(f"No task's id matches {args.task_regex!r}.")
+        return markers.followed(db, selection) if args.downstream else selection
+
+    _clear(args, store, select)
+
+
+def clear_runs(args: Namespace) -> None:
+    if bool(args.run_id) == bool(args.partition_key):
+        raise Invalid("Give either --run-id or --partition-key.")
+
+    def select(db: Connection) -> Selection:
+        dags.require(db, args.dag_id)
+        if args.run_id:
+            found = [runs.require(db, args.dag_id, args.run_id)]
+        else:
+            found = [
+                run
+                for run in _real_runs(db, FindRuns((args.dag_id,)))
+                if run.partition_key == args.partition_key
+            ]
+        return [(run, tasks.of_run(db, run.id)) for run in found]
+
+    store = store_with_dags(args.dag_id)
+    with store.read() as db:
+        # A run that ended before it had tasks, as in a cancelled backfill, is simply queued again.
+        unstarted = [run for run, found in select(db) if not found and run.state is RunState.FAILED]
+    if unstarted and not args.only_running:
+        confirm(f"Queue {len(unstarted)} runs that never started?", args.yes)
+        with store.write() as db:
+            for run in runs.by_ids(db, [run.id for run in unstarted]):
+                actions.clear(db, actor(), run, [])
+        print(f"Queued {len(unstarted)} runs that never started.")
+    if not (unstarted and args.run_id):
+        _clear(args, store, select)
+
+
+def mark_task(args: Namespace) -> None:
+    def select(db: Connection) -> tuple[RunRecord, list[TaskRecord]]:
+        run = find_run(db, args.dag_id, args.run)
+        every = tasks.find(db, FindTasks((run.id,), (args.task_id,))) if args.map_index is None else []
+        return run, every or [
+            tasks.require(db, run, args.task_id, -1 if args.map_index is None else args.map_index)
+        ]
+
+    store = Store.open()
+    with store.read() as db:
+        run, chosen = select(db)
+    confirm(f"Mark {len(chosen)} instances of {args.task_id} in {run.run_id} as {args.state}?", args.yes)
+    with store.write() as db:
+        actions.mark(db, actor(), *select(db), TaskState(args.state))
+    print(f"Marked {args.task_id} as {args.state}.")
+
+
+def mark_run(args: Namespace) -> None:
+    store = Store.open()
+    with store.read() as db:
+        run = find_run(db, args.dag_id, args.run)
+    confirm(f"Mark run {run.run_id}, which is {run.state}, as {args.state}?", args.yes)
+    with store.write() as db:
+        actions.mark_run(db, actor(), runs.by_id(db, run.id), RunState(args.state))
+    print(f"Marked {run.run_id} as {args.state}.")

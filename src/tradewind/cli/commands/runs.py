@@ -1,0 +1,99 @@
+"""The `dags` commands that start and show runs."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from typing import Any
+
+from tradewind.cli import sources
+from tradewind.cli.common import actor, find_run, parse_date, store_with_dags
+from tradewind.cli.output import print_rows
+from tradewind.engine.actions import runs as run_actions
+from tradewind.model.errors import Invalid
+from tradewind.model.records import RunRecord
+from tradewind.model.requests.runs import FindRuns
+from tradewind.model.states import ACTIVE_RUN_STATES, RunState, RunType, TaskState
+from tradewind.secrets.redaction import Redactor
+from tradewind.store import dags, runs, tasks
+from tradewind.store.database import Store
+
+POLL_SECONDS = 0.2
+
+
+def run_row(run: RunRecord) -> dict[str, Any]:
+    return {
+        "dag_id": run.dag_id,
+        "run_id": run.run_id,
+        "state": run.state,
+        "run_after": run.run_after,
+        "logical_date": run.logical_date or "",
+        "execution_date": run.logical_date or "",
+        "start_date": run.started_at or "",
+        "end_date": run.ended_at or "",
+    }
+
+
+def list_runs(args: Namespace) -> None:
+    if not (dag_id := args.dag_id or args.dag_id_option):
+        raise Invalid("Name a DAG: tradewind dags list-runs DAG_ID")
+    wanted = FindRuns(
+        (dag_id,),
+        states=(RunState(args.state),) if args.state else None,
+        run_types=tuple(set(RunType) - {RunType.BACKFILL_JOB}) if args.no_backfill else None,
+        since=parse_date(args.start_date),
+        until=parse_date(args.end_date),
+        newest_first=True,
+        limit=args.limit,
+    )
+    with store_with_dags(dag_id).read() as db:
+        dags.require(db, dag_id)
+        print_rows([run_row(found.run) for found in runs.find(db, wanted)], args.output)
+
+
+def state(args: Namespace) -> None:
+    with sources.store_with(args).read() as db:
+        run = find_run(db, args.dag_id, args.run)
+        conf = Redactor().value(json.loads(runs.conf_of(db, run.id)))
+    print(f"{run.state}, {json.dumps(conf)}" if conf else run.state)
+
+
+def _wait_for(store: Store, run: RunRecord) -> RunRecord:
+    """Says on standard error what holds the run up, and which tasks have failed."""
+    from tradewind.engine.why import why_run
+
+    said = None
+    while run.state in ACTIVE_RUN_STATES:
+        time.sleep(POLL_SECONDS)
+        with store.read() as db:
+            run = runs.by_id(db, run.id)
+            if (reason := why_run(db, run)) != said:
+                print(said := reason, file=sys.stderr)
+    with store.read() as db:
+        for task in tasks.of_run(db, run.id):
+            if task.state is TaskState.FAILED:
+                print(
+                    f"{task.task_id} failed. {task.failure.message if task.failure else ''}", file=sys.stderr
+                )
+    return run
+
+
+def trigger(args: Namespace) -> int:
+    date = parse_date(args.logical_date)
+    if date and not args.no_replace_microseconds:
+        date = date.replace(microsecond=0)
+    store = sources.store_with(args)
+    with store.write() as db:
+        run = run_actions.trigger(
+            db, actor(), args.dag_id, run_id=args.run_id, logical_date=date, conf=args.conf
+        )
+        is_paused = dags.require(db, args.dag_id).is_paused
+    if args.wait:
+        run = _wait_for(store, run)
+    elif is_paused:
+        print(
+            f"The DAG is paused, so the run waits for `tradewind dags unpause {args.dag_id}`.",
+            file=sys.stderr,
+        )
+    print_rows([run_row(run) | {"dag_run_id": run.run_id}], args.output)
+    return int(run.state is RunState.FAILED)

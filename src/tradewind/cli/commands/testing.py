@@ -1,0 +1,120 @@
+"""`dags test`, `tasks test` and `tasks render`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from tradewind.cli import sources
+from tradewind.cli.commands import pictures
+from tradewind.cli.common import find_run, parse_date
+from tradewind.engine import trial
+from tradewind.engine.executor import PrivateExecutor
+from tradewind.model.errors import Invalid, NotFound, TradewindError
+from tradewind.model.jobs import Attempt
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.states import PASSED_STATES, RunState, TaskState
+from tradewind.store import tasks
+from tradewind.store.database import Store
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag import DAG
+
+
+def _echo(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()
+
+
+def _show(task: TaskRecord) -> None:
+    if task.state not in (None, TaskState.SCHEDULED):
+        index = f"[{task.map_index}]" if task.map_index >= 0 else ""
+        until = f" until {task.wake_at.isoformat(timespec='seconds')}" if task.wake_at else ""
+        print(f"--- {task.task_id}{index}: {task.state}{until}", flush=True)
+
+
+def test_dag(args: Namespace) -> int:
+    pattern = sources.pattern(args.mark_success_pattern) if args.mark_success_pattern else None
+    dag, store = sources.dag_to_look_at(args), Store.open()
+    run = trial.new_run(dag, parse_date(args.logical_date) or datetime.now(UTC))
+    trial.check(dag, run, args.conf)
+    if run.interval_start is None:
+        from tradewind.engine.errands import infer_interval
+
+        run.interval_start, run.interval_end = infer_interval(store, dag, run.order[0])
+    with trial.stored(store, dag, run, args.conf):
+        trial.carry_out(store, PrivateExecutor(_echo), trial.marked(dag, pattern), run, _show)
+    print(f"The run of {run.dag_id} has ended: {run.state}")
+    if args.show_dagrun or args.save_dagrun:
+        with store.read() as db:
+            graph = pictures.of_dag(dag.spec, tasks.of_run(db, run.id))
+        if args.save_dagrun:
+            pictures.give(graph, args.save_dagrun)
+        if args.show_dagrun:
+            pictures.give(graph, None)
+    return int(run.state is not RunState.SUCCESS)
+
+
+def _object(text: str, flag: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise Invalid(f"{flag} is not JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise Invalid(f"{flag} must be a JSON object.")
+    return value
+
+
+def _run_or_date(store: Store, dag_id: str, given: str | None) -> RunRecord | datetime:
+    if not given:
+        return datetime.now(UTC)
+    try:
+        with store.read() as db:
+            return find_run(db, dag_id, given)
+    except NotFound as missing:
+        try:
+            return parse_date(given) or datetime.now(UTC)
+        except Invalid:
+            raise missing from None
+
+
+def _prepared(args: Namespace) -> AbstractContextManager[tuple[Attempt, "DAG"]]:
+    from tradewind.engine import single_task
+
+    dag, store = sources.dag_to_look_at(args), Store.open()
+    when = _run_or_date(store, args.dag_id, args.run)
+    return single_task.prepared(store, dag, args.task_id, args.map_index, when)
+
+
+def render(args: Namespace, params: dict[str, Any] | None = None) -> None:
+    from tradewind.engine import inline, single_task
+
+    with inline.task_output(), _prepared(args) as (job, dag):
+        dag.get_task(args.task_id).params.update(params or {})
+        for name, value in single_task.render(job, dag).items():
+            print(f"# property: {name}\n{value}\n")
+
+
+def test_task(args: Namespace) -> int:
+    params, variables = _object(args.task_params, "--task-params"), _object(args.env_vars, "--env-vars")
+    os.environ.update({name: str(value) for name, value in variables.items()}, AIRFLOW_TEST_MODE="True")
+    if args.dry_run:
+        render(args, params)
+        return 0
+    from tradewind.engine import inline, single_task
+
+    with inline.task_output(), _prepared(args) as (job, dag):
+        dag.get_task(args.task_id).params.update(params)
+        outcome, error = single_task.run(job, dag)
+        if "return_value" in outcome.xcoms:
+            print(f"It returned: {single_task.returned(outcome)}")
+        if error and args.post_mortem:
+            import pdb
+
+            pdb.post_mortem(error.__traceback__)
+    if outcome.state is TaskState.AWAITING_INPUT:
+        raise TradewindError("The task asks a person for input, which only a scheduler can wait for.")
+    return int(outcome.state not in PASSED_STATES)

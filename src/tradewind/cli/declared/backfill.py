@@ -1,0 +1,76 @@
+"""`backfill`, and Airflow 2's `dags backfill`."""
+
+from tradewind.cli.grammar import DAG_ID, OUTPUT, YES, Command, arg, flag
+from tradewind.cli.refusals import SUBDIR, refused
+
+_ID = arg("backfill_id", type=int, help="The backfill's number.")
+_BACKWARDS = "Start with the latest date."
+_CONF = "The runs' conf, as a JSON object."
+_DRY_RUN = "Print what would be done for each date, and change nothing."
+_SAME_SCHEDULER = "A backfill's tasks keep their own settings, as in any other run."
+
+GROUPS = {"backfill": "Run a DAG for a range of past dates."}
+COMMANDS = (
+    Command(
+        "backfill create",
+        "Queue a run for each date of a DAG's schedule in a range.",
+        "backfill:create",
+        (
+            arg("--dag-id", required=True, help="The DAG's id."),
+            arg("--from-date", required=True, help="The first logical date."),
+            arg("--to-date", required=True, help="The last logical date."),
+            arg("--dag-run-conf", default="{}", help=_CONF),
+            arg(
+                "--reprocess-behavior",
+                choices=("none", "failed", "completed"),
+                default="none",
+                help="Which of the runs that exist are done again.",
+            ),
+            arg("--max-active-runs", type=int, help="How many run at once. Default: the DAG's own limit."),
+            flag("--run-backwards", help=_BACKWARDS),
+            flag("--dry-run", help=_DRY_RUN),
+            flag("--run-on-latest-version", help="Use the DAG file as it is now, as is always done."),
+            refused("--no-run-on-latest-version", reason="Tasks always run the DAG file as it is now."),
+            flag("--wait", help="Show progress until it ends, and exit with 1 if a run fails."),
+            OUTPUT,
+        ),
+        "backfill create --dag-id sales --from-date 2026-03-01 --to-date 2026-03-31 --dry-run",
+    ),
+    Command(
+        "backfill list",
+        "List backfills with their progress, newest first.",
+        "backfill:list_backfills",
+        (arg("--dag-id", help="Only this DAG's."), OUTPUT),
+    ),
+    Command("backfill pause", "Start no more of a backfill's runs.", "backfill:pause", (_ID, OUTPUT)),
+    Command("backfill unpause", "Let a backfill go on.", "backfill:unpause", (_ID, OUTPUT)),
+    Command("backfill cancel", "Fail a backfill's queued runs.", "backfill:cancel", (_ID, OUTPUT)),
+    Command(
+        "dags backfill",
+        "Backfill as Airflow 2 does: wait for the end, and run the tasks here if no scheduler is running.",
+        "backfill:run_to_the_end",
+        (
+            DAG_ID,
+            arg("-s", "--start-date", help="The first logical date. Default: the last."),
+            arg("-e", "--end-date", help="The last logical date. Default: the first."),
+            arg("-c", "--conf", default="{}", help=_CONF),
+            flag("-n", "--dry-run", help=_DRY_RUN),
+            flag("-B", "--run-backwards", help=_BACKWARDS),
+            flag("--reset-dagruns", help="Do runs that have ended again, from the start."),
+            flag("--rerun-failed-tasks", help="In failed runs, do again the tasks that did not succeed."),
+            flag("-m", "--mark-success", help="Record the runs as successful, and run nothing."),
+            flag("--treat-dag-id-as-regex", "--treat-dag-as-regex", help="Take all DAGs whose ids match."),
+            flag("--continue-on-failures", help="Go on after a run has failed, as is always done."),
+            flag("-x", "--donot-pickle", help="Do not pickle the DAG, as is never done."),
+            refused("-l", "--local", reason="Tasks run here exactly when no scheduler is running."),
+            refused("--delay-on-limit", reason="A run starts as soon as there is room for it."),
+            refused("-t", "--task-regex", reason="A backfill makes whole runs. See `tasks clear -t`."),
+            refused("-i", "--ignore-dependencies", reason="See `tasks clear -t` and `tasks mark`."),
+            refused("-I", "--ignore-first-depends-on-past", reason="Mark the earlier run's task instead."),
+            refused("--disable-retry", reason=_SAME_SCHEDULER),
+            refused("--pool", reason=_SAME_SCHEDULER),
+            *(YES, SUBDIR),
+        ),
+        "dags backfill sales -s 2026-03-01 -e 2026-03-31",
+    ),
+)

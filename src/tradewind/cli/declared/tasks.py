@@ -1,0 +1,106 @@
+"""`tasks`."""
+
+from argparse import REMAINDER
+
+from tradewind.cli.grammar import DAG_ID, OUTPUT, RUN, TASK_ID, YES, Command, arg, flag
+from tradewind.cli.refusals import BUNDLE, SUBDIR
+
+_INDEX = arg("--map-index", type=int, default=-1, help="Which instance of a mapped task.")
+_ONE = (DAG_ID, TASK_ID, RUN, _INDEX)
+_ANY_RUN = arg("run", nargs="?", metavar="date_or_run_id", help="A run's id, or any date. Default: now.")
+
+GROUPS = {"tasks": "Look at, clear, mark and test tasks."}
+COMMANDS = (
+    Command(
+        "tasks list",
+        "List a DAG's tasks.",
+        "tasks:list_tasks",
+        (DAG_ID, flag("-t", "--tree", help="Indent each below its upstream tasks."), SUBDIR, BUNDLE),
+    ),
+    Command(
+        "tasks states-for-dag-run", "List a run's task instances.", "tasks:states", (DAG_ID, RUN, OUTPUT)
+    ),
+    Command("tasks state", "Print a task instance's state.", "tasks:state", (*_ONE, SUBDIR, BUNDLE)),
+    Command(
+        "tasks why",
+        "Say what a task waits for, and what would release it.",
+        "tasks:why",
+        _ONE,
+        "tasks why sales load 2026-03-01",
+    ),
+    Command("tasks failed-deps", "Airflow's name for `tasks why`.", "tasks:why", (*_ONE, SUBDIR, BUNDLE)),
+    Command(
+        "tasks logs",
+        "Print a task's log.",
+        "tasks:logs",
+        (
+            DAG_ID,
+            TASK_ID,
+            arg("run", nargs="?", metavar="date_or_run_id", help="The run. Default: the latest."),
+            _INDEX,
+            arg("--try-number", type=int, help="Which try. Default: the latest."),
+            arg("-n", "--tail", type=int, metavar="LINES", help="Start this many lines before the end."),
+            flag("-f", "--follow", help="Go on printing, through retries, until the task has ended."),
+        ),
+        "tasks logs sales load --follow",
+    ),
+    Command(
+        "tasks clear",
+        "Have task instances done again.",
+        "clearing:clear_tasks",
+        (
+            DAG_ID,
+            arg("-t", "--task-regex", help="Only tasks whose ids match."),
+            arg("-s", "--start-date", help="Only in runs dated at or after this."),
+            arg("-e", "--end-date", help="Only in runs dated at or before this."),
+            arg("--run-id", help="Only in this run."),
+            flag("-u", "--upstream", help="Also their upstream tasks."),
+            flag("-d", "--downstream", help="Also their downstream tasks, and those behind markers."),
+            flag("-f", "--only-failed", help="Only failed instances."),
+            flag("-r", "--only-running", help="Only running instances."),
+            flag("-R", "--dag-regex", help="Take all DAGs whose ids match."),
+            flag("-x", "--exclude-subdags", help="Leave sub-DAGs alone, as is always done."),
+            flag("-X", "--exclude-parentdag", help="Leave a parent DAG alone, as is always done."),
+            *(YES, SUBDIR, BUNDLE),
+        ),
+        "tasks clear sales -t '^load$' -d -s 2026-03-01 -e 2026-03-07",
+    ),
+    Command(
+        "tasks mark",
+        "Give a task a final state. If it is running, it is stopped.",
+        "clearing:mark_task",
+        (
+            *(DAG_ID, TASK_ID, RUN),
+            arg("state", choices=("success", "failed", "skipped"), help="Its new state."),
+            arg("--map-index", type=int, help="Which instance of a mapped task. Default: all."),
+            YES,
+        ),
+        "tasks mark sales load 2026-03-01 success",
+    ),
+    Command(
+        "tasks test",
+        "Run one task here, whatever its upstream tasks' states, and record nothing.",
+        "testing:test_task",
+        (
+            *(DAG_ID, TASK_ID, _ANY_RUN, _INDEX),
+            arg("-t", "--task-params", default="{}", help="Params for the task, as a JSON object."),
+            arg("--env-vars", default="{}", help="Environment variables, as a JSON object."),
+            flag("-m", "--post-mortem", help="Open the debugger if the task fails."),
+            flag("-n", "--dry-run", help="Only print its rendered templates."),
+            *(SUBDIR, BUNDLE),
+        ),
+        "tasks test sales load 2026-03-01",
+    ),
+    Command(
+        "tasks render",
+        "Print a task's templates, filled in.",
+        "testing:render",
+        (DAG_ID, TASK_ID, _ANY_RUN, _INDEX, SUBDIR, BUNDLE),
+    ),
+    Command(
+        "tasks run",
+        "Not supported. See `tasks test`, `tasks clear` and `tasks mark`.",
+        "tasks:refuse_run",
+        (arg("rest", nargs=REMAINDER, metavar="...", help="Not read."),),
+    ),
+)

@@ -1,0 +1,49 @@
+"""Follows ExternalTaskMarkers, so that clearing downstream reaches into other DAGs."""
+
+import json
+from collections import deque
+from datetime import datetime
+from functools import cache
+
+from tradewind.engine.actions.tasks import with_relatives
+from tradewind.model.errors import Invalid
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.requests.runs import FindTasks
+from tradewind.store import dags, runs, tasks, xcoms
+from tradewind.store.database import Connection
+
+Selection = list[tuple[RunRecord, list[TaskRecord]]]
+
+
+def followed(db: Connection, selection: Selection) -> Selection:
+    """With the tasks that its markers name, and all that is downstream of those."""
+    found = {run.id: (run, {task.key: task for task in chosen}) for run, chosen in selection}
+    pending = deque[tuple[RunRecord, list[TaskRecord], int | None]]((*each, None) for each in selection)
+    spec_of = cache(lambda dag_id: dags.require(db, dag_id).spec)
+    while pending:
+        run, chosen, steps_left = pending.popleft()
+        markers = {spec.task_id for spec in spec_of(run.dag_id).tasks if spec.clears}
+        for marker in (task for task in chosen if task.task_id in markers):
+            # A marker notes where it points when it runs, since the date is a template.
+            if (noted := xcoms.get(db, marker.key, "external_task_marker")) is None:
+                continue
+            target = json.loads(noted)
+            other = runs.by_date(db, target["dag_id"], datetime.fromisoformat(target["logical_date"]))
+            if other is None or other.is_test:
+                continue
+            task_ids = with_relatives(
+                spec_of(other.dag_id), [target["task_id"]], upstream=False, downstream=True
+            )
+            known = found.setdefault(other.id, (other, {}))[1]
+            new = [
+                task
+                for task in tasks.find(db, FindTasks((other.id,), tuple(task_ids)))
+                if task.key not in known
+            ]
+            if new and steps_left == 0:
+                raise Invalid(
+                    f"Marker {marker.task_id!r} of {run.dag_id!r} is beyond the first marker's recursion_depth."
+                )
+            known.update({task.key: task for task in new})
+            pending.append((other, new, (steps_left or target["recursion_depth"]) - 1))
+    return [(run, list(chosen.values())) for run, chosen in found.values()]

@@ -1,0 +1,140 @@
+"""What a DAG can say of its calendar and of its runs."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, cast
+
+from pendulum import DateTime
+
+from tradewind.model.requests.runs import FindRuns
+from tradewind.model.states import RunState, RunType
+from tradewind.sdk import timezone
+from tradewind.sdk.link import ask
+from tradewind.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+
+if TYPE_CHECKING:
+    from tradewind.sdk.dag import DAG
+    from tradewind.sdk.dag_run import DagRun
+    from tradewind.sdk.operator import BaseOperator
+
+_BY_HAND = {RunType.MANUAL, RunType.OPERATOR_TRIGGERED}
+
+
+class DagCalendar:
+    timetable: Timetable
+    catchup: bool
+    start_date: DateTime | None
+    end_date: DateTime | None
+    task_dict: dict[str, "BaseOperator"]
+
+    @property
+    def timetable_summary(self) -> str:
+        return self.timetable.summary
+
+    def _restriction(self) -> TimeRestriction:
+        starts = [each.start_date for each in (self, *self.task_dict.values()) if each.start_date]
+        ends = [task.end_date for task in self.task_dict.values()]
+        latest = max(filter(None, ends)) if ends and all(ends) else self.end_date
+        return TimeRestriction(
+            timezone.convert_to_utc(min(starts, default=None)), timezone.convert_to_utc(latest), self.catchup
+        )
+
+    def next_dagrun_info(
+        self, last_automated_dagrun: DataInterval | None, *, restricted: bool = True
+    ) -> DagRunInfo | None:
+        limits = self._restriction() if restricted else TimeRestriction(None, None, True)
+        return self.timetable.next_dagrun_info(
+            last_automated_data_interval=last_automated_dagrun, restriction=limits
+        )
+
+    def iter_dagrun_infos_between(
+        self, earliest: datetime | None, latest: datetime, *, align: bool = True
+    ) -> Iterator[DagRunInfo]:
+        """Without `align`, the time from `earliest` to the first tick counts as a run too."""
+        first, end = (
+            timezone.convert_to_utc(earliest) or self._restriction().earliest,
+            timezone.convert_to_utc(latest),
+        )
+        if first is None or end is None:
+            raise ValueError(f"Give both dates: {self!r} has no start_date.")
+        limits = TimeRestriction(first, end, True)
+        info = self.timetable.next_dagrun_info(last_automated_data_interval=None, restriction=limits)
+        if not align and (info is None or info.logical_date != first):
+            yield DagRunInfo.interval(first, info.logical_date if info else end)
+        while info:
+            yield info
+            info = self.timetable.next_dagrun_info(
+                last_automated_data_interval=info.data_interval, restriction=limits
+            )
+
+    def following_schedule(self, dttm: datetime) -> DateTime | None:
+        moment = cast(DateTime, timezone.convert_to_utc(dttm))
+        if ticks := getattr(self.timetable, "ticks", None):
+            return timezone.convert_to_utc(ticks.after(moment))
+        info = self.next_dagrun_info(DataInterval.exact(moment), restricted=False)
+        return info.logical_date if info else None
+
+    def previous_schedule(self, dttm: datetime) -> DateTime | None:
+        ticks = getattr(self.timetable, "ticks", None)
+        return timezone.convert_to_utc(ticks.before(timezone.convert_to_utc(dttm))) if ticks else None
+
+    def get_run_data_interval(self, run: "DagRun") -> DataInterval | None:
+        start, end = run.data_interval_start, run.data_interval_end
+        return DataInterval(start, end) if start and end else None
+
+
+class DagHistory:
+    dag_id: str
+
+    def _runs(self, **wanted: Any) -> list["DagRun"]:
+        from tradewind.sdk.dag_run import DagRun
+
+        return [
+            DagRun(each.run, each.conf, cast("DAG", self)) for each in ask(FindRuns((self.dag_id,), **wanted))
+        ]
+
+    def get_last_dagrun(
+        self,
+        session: object = None,
+        include_externally_triggered: bool = False,
+        include_manually_triggered: bool = False,
+    ) -> "DagRun | None":
+        every = include_externally_triggered or include_manually_triggered
+        kinds = None if every else tuple(set(RunType) - _BY_HAND)
+        return next(iter(self._runs(run_types=kinds, newest_first=True, limit=1)), None)
+
+    def get_dagrun(
+        self, execution_date: datetime | None = None, run_id: str | None = None, session: object = None
+    ) -> "DagRun | None":
+        if not (execution_date or run_id):
+            raise TypeError("Give an execution_date or a run_id.")
+        dates, ids = (_plain(execution_date),) if execution_date else None, (run_id,) if run_id else None
+        return next(iter(self._runs(logical_dates=dates, run_ids=ids, limit=1)), None)
+
+    def get_dagruns_between(
+        self, start_date: datetime, end_date: datetime, session: object = None
+    ) -> list["DagRun"]:
+        return self._runs(since=_plain(start_date), until=_plain(end_date))
+
+    def get_active_runs(self) -> list[DateTime | None]:
+        return [run.logical_date for run in self._runs(states=(RunState.RUNNING,))]
+
+    def get_num_active_runs(
+        self, external_trigger: bool | None = None, only_running: bool = True, session: object = None
+    ) -> int:
+        found = self._runs(
+            states=(RunState.RUNNING,) if only_running else (RunState.QUEUED, RunState.RUNNING)
+        )
+        return sum(external_trigger in (None, run.external_trigger) for run in found)
+
+    def get_latest_execution_date(self, session: object = None) -> DateTime | None:
+        run = self.get_last_dagrun(include_externally_triggered=True)
+        return run.logical_date if run else None
+
+    @property
+    def latest_execution_date(self) -> DateTime | None:
+        return self.get_latest_execution_date()
+
+
+def _plain(moment: datetime) -> datetime:
+    return datetime.fromisoformat(cast(DateTime, timezone.convert_to_utc(moment)).isoformat())
