@@ -1,14 +1,18 @@
 """The published providers, installed or not, so that an error can name the one that is missing."""
 
+import re
+
 PREFIX = "apache-airflow-providers-"
 STANDARD = f"{PREFIX}standard"
+REPLACED = ("apache-airflow", "apache-airflow-core", "apache-airflow-task-sdk", STANDARD)
+"""The packages whose place Tradewind takes."""
 FAMILIES = frozenset({"apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft"})
 """Folders under `airflow.providers` that several packages share."""
 
 _SAME_NAME = """
-    airbyte databricks datadog discord docker elasticsearch exasol ftp github grpc http imap jdbc jenkins mongo
-    mysql neo4j odbc openai opensearch opsgenie oracle pagerduty postgres presto redis salesforce samba sftp slack
-    smtp snowflake sqlite ssh tableau telegram teradata trino vertica zendesk
+    airbyte databricks datadog discord docker elasticsearch exasol ftp github grpc http imap jdbc jenkins
+    mongo mysql neo4j odbc openai opensearch opsgenie oracle pagerduty postgres presto redis salesforce samba
+    sftp slack smtp snowflake sqlite ssh tableau telegram teradata trino vertica zendesk
 """
 _OTHER_NAMES = {
     "amazon": "athena aws emr redshift s3 s3a s3n",
@@ -23,6 +27,13 @@ _OTHER_NAMES = {
     "microsoft-mssql": "mssql",
     "slack": "slackwebhook",
 }
+_UNDECLARED = {
+    "cncf-kubernetes": ["dill"],
+    "google": ["deprecated"],
+    "slack": ["tabulate"],
+    "snowflake": ["aiohttp"],
+}
+"""What providers import, and count on Airflow to have installed."""
 
 
 def provider_for_connection(conn_type: str) -> str | None:
@@ -44,6 +55,13 @@ def provider_of(module: str) -> tuple[str, str] | None:
 def package_name(name: str) -> str:
     """`cncf.kubernetes` is `apache-airflow-providers-cncf-kubernetes`."""
     return name if name.startswith(PREFIX) else PREFIX + name.replace(".", "-")
+
+
+def requirements_for(wanted: str) -> list[str]:
+    """A provider's short name may be followed by extras and versions."""
+    name = re.split(r"[^\w.-]", wanted)[0]
+    package = package_name(name)
+    return [package + wanted[len(name) :], *_UNDECLARED.get(package.removeprefix(PREFIX), ())]
 
 
 def install_hint(provider: str) -> str:

@@ -19,7 +19,7 @@ def _is_published(name: str) -> bool:
 
 
 @cache
-def _packages() -> frozenset[str]:
+def table_modules() -> frozenset[str]:
     """Every module of the table and all above them, save a provider's own package: that must be installed."""
     parents = {name[:end] for name in MODULES for end, letter in enumerate(name) if letter == "."}
     real = {name for name in parents if _is_published(name) and (provider_of(name) or ("", name))[1] == name}
@@ -57,7 +57,7 @@ class TableModule(CompletedModule):
                 if each[0] != "_" and not (is_package and _is_published(target.module))
             ]
         if name not in names:
-            if (child := f"{self.__name__}.{name}") in _packages() or child == "airflow.providers":
+            if (child := f"{self.__name__}.{name}") in table_modules() or child == "airflow.providers":
                 return import_module(child)
             if part := plugin_part(self.__name__, name):
                 return part
@@ -83,7 +83,7 @@ class _CompletingLoader(SourceFileLoader):
 
 class TableFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        if name not in _packages():
+        if name not in table_modules():
             return None
         if _is_published(name) and (real := PathFinder.find_spec(name, path)):
             if name in MODULES and real.origin:

@@ -7,6 +7,7 @@ from types import FrameType, ModuleType
 
 from tradewind.compat.catalogue import install_hint, provider_of
 
+PLUGIN_PACKAGES = ("airflow.hooks", "airflow.macros", "airflow.operators", "airflow.sensors")
 _IMPORTING = "_find_and_load_unlocked"
 
 
@@ -49,9 +50,9 @@ class LastFinder:
 
 
 def plugin_part(package: str, name: str, modules_only: bool = False) -> object:
-    kind = package.removeprefix("airflow.")
-    if kind not in ("operators", "hooks", "sensors", "macros") or name.startswith("_"):
+    if package not in PLUGIN_PACKAGES or name.startswith("_"):
         return None
     from tradewind.compat import plugins
 
+    kind = package.removeprefix("airflow.")
     return plugins.module(kind, name) if modules_only else plugins.attribute(kind, name)

@@ -1,4 +1,4 @@
-"""Plugins from the plugins folder. They are user code, and are loaded only where that may run, when first needed."""
+"""Plugins: user code, loaded only where that may run, and when it is first needed."""
 
 import logging
 import sys
@@ -20,7 +20,7 @@ TASK_EVENTS = {
     "up_for_retry": "on_task_instance_failed",
     "skipped": "on_task_instance_skipped",
 }
-_NOT_LOADED = """
+NOT_LOADED = """
     admin_views appbuilder_menu_items appbuilder_views executors external_views fastapi_apps
     fastapi_root_middlewares flask_blueprints global_operator_extra_links hook_lineage_readers menu_links
     operator_extra_links react_apps
@@ -135,7 +135,7 @@ def _listeners(plugin: type[AirflowPlugin]) -> Iterator[tuple[str, Callable[...,
 
 def not_loaded(plugin: type[AirflowPlugin]) -> list[str]:
     """What it declares and Tradewind does not run."""
-    parts = [name for name in _NOT_LOADED.split() if getattr(plugin, name, None)]
+    parts = [name for name in NOT_LOADED.split() if getattr(plugin, name, None)]
     return parts + [name for name, _ in _listeners(plugin) if name not in TASK_EVENTS.values()]
 
 

@@ -1,4 +1,4 @@
-"""`DagBag`: loads DAG files into the calling process, as tests and scripts do. The engine itself never does."""
+"""`DagBag`: loads DAG files into the calling process, as tests and scripts do. The engine never does."""
 
 import os
 import sys
@@ -42,7 +42,7 @@ class DagBag(LoggingMixin):
         bundle_path: Path | None = None,
         bundle_name: str | None = None,
     ) -> None:
-        """There are no example DAGs. With `read_dags_from_db`, `get_dag` loads only the file that it needs."""
+        """There are no example DAGs. With `read_dags_from_db`, `get_dag` loads just the file it needs."""
         self.dag_folder = os.fspath(dag_folder or conf.getpath("core", "dags_folder"))
         self.read_dags_from_db = read_dags_from_db or bool(store_serialized_dags)
         self.dags: dict[str, DAG] = {}

@@ -183,7 +183,7 @@ class TaskInstance(LoggingMixin):
 def _in_order(
     rows: list[XComRow], tasks: tuple[str, ...] | None, indexes: tuple[int, ...] | None, gap: Any
 ) -> list[Any]:
-    """The values in the order in which they were asked for, with `gap`, if there is one, for those missing."""
+    """The values in the order asked for, with `gap`, if there is one, for those missing."""
     found: dict[str, dict[int, str]] = {}
     for row in rows:
         found.setdefault(row.task_id, {}).setdefault(row.map_index, row.value)

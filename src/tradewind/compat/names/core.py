@@ -29,12 +29,16 @@ MODULES: dict[str, dict[str, str]] = {
         ".sdk.decorators.group": "task_group",
     },
     "airflow.decorators.base": {
-        ".sdk.decorators.base": """DecoratedMappedOperator DecoratedOperator Task TaskDecorator _TaskDecorator=Task
-            get_unique_task_id task_decorator_factory""",
+        ".sdk.decorators.base": """
+            DecoratedMappedOperator DecoratedOperator Task TaskDecorator _TaskDecorator=Task
+            get_unique_task_id task_decorator_factory
+        """,
         ".sdk.calling": "determine_kwargs is_async_callable",
     },
     "airflow.macros": {
-        ".sdk.macros": "datetime datetime_diff_for_humans dateutil ds_add ds_format json random time timedelta uuid"
+        ".sdk.macros": """
+            datetime datetime_diff_for_humans dateutil ds_add ds_format json random time timedelta uuid
+        """
     },
     "airflow.timetables.base": {".timetables.base": "DagRunInfo DataInterval TimeRestriction Timetable"},
     "airflow.timetables.events": {".timetables.simple": "EventsTimetable"},
@@ -66,8 +70,10 @@ MODULES: dict[str, dict[str, str]] = {
         "typing": "Literal ParamSpec Protocol Self TypedDict TypeGuard runtime_checkable"
     },
     "airflow.lineage.hook": {
-        ".compat.support.telemetry": """AssetLineageInfo HookLineage HookLineageCollector=NoOpCollector NoOpCollector
-            get_hook_lineage_collector"""
+        ".compat.support.telemetry": """
+            AssetLineageInfo HookLineage HookLineageCollector=NoOpCollector NoOpCollector
+            get_hook_lineage_collector
+        """
     },
     "airflow.stats": {".compat.support.telemetry": "Stats"},
     "airflow.listeners": {".compat.plugins": "hookimpl"},

@@ -6,8 +6,10 @@ _SETTINGS = ".compat.support.settings"
 
 MODULES: dict[str, dict[str, str]] = {
     "airflow.models": {
-        _ORM: """Base=Model DagTag DagWarning ImportError=ParseImportError Log Pool RenderedTaskInstanceFields SlaMiss
-            TaskFail TaskReschedule Trigger""",
+        _ORM: """
+            Base=Model DagTag DagWarning ImportError=ParseImportError Log Pool RenderedTaskInstanceFields
+            SlaMiss TaskFail TaskReschedule Trigger
+        """,
         _RUNS: "DagModel clear_task_instances",
         ".engine.dagbag": "DagBag",
         ".sdk.connection": "Connection",
@@ -76,8 +78,10 @@ MODULES: dict[str, dict[str, str]] = {
     "airflow.models.trigger": {_ORM: "Trigger"},
     "airflow.models.variable": {".sdk.variable": "Variable"},
     "airflow.models.xcom": {
-        ".sdk.xcom": """BaseXCom LazyXComAccess=LazyXComSequence LazyXComSelectSequence=LazyXComSequence MAX_XCOM_SIZE
-            XCOM_RETURN_KEY XCom=BaseXCom"""
+        ".sdk.xcom": """
+            BaseXCom LazyXComAccess=LazyXComSequence LazyXComSelectSequence=LazyXComSequence MAX_XCOM_SIZE
+            XCOM_RETURN_KEY XCom=BaseXCom
+        """
     },
     "airflow.models.xcom_arg": {".sdk.xcom_arg": "MapXComArg PlainXComArg XComArg ZipXComArg"},
     "airflow.jobs": {_ORM: "BaseJob=Job"},

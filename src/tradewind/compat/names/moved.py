@@ -3,6 +3,26 @@
 from tradewind.compat.names.paths import into_providers
 
 _OLD = {
+    "hooks": {
+        "common.sql.hooks.sql": "DbApiHook",
+        "amazon.aws.hooks.s3": "S3Hook",
+        "http.hooks.http": "HttpHook",
+        "mysql.hooks.mysql": "MySqlHook",
+        "postgres.hooks.postgres": "PostgresHook",
+    },
+    "operators": {
+        "apache.hive.operators.hive": "HiveOperator",
+        "http.operators.http": "SimpleHttpOperator",
+        "mysql.operators.mysql": "MySqlOperator",
+        "postgres.operators.postgres": "PostgresOperator",
+    },
+    "operators.sensors": {
+        "amazon.aws.sensors.s3": "S3KeySensor",
+        "apache.hive.sensors.hive_partition": "HivePartitionSensor",
+        "apache.hive.sensors.named_hive_partition": "NamedHivePartitionSensor",
+        "common.sql.sensors.sql": "SqlSensor",
+        "http.sensors.http": "HttpSensor",
+    },
     "hooks.S3_hook": {"amazon.aws.hooks.s3": "S3Hook provide_bucket_name"},
     "hooks.dbapi": {"common.sql.hooks.sql": "ConnectorProtocol DbApiHook"},
     "hooks.dbapi_hook": {"common.sql.hooks.sql": "DbApiHook"},

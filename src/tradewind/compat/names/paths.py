@@ -4,7 +4,7 @@ Table = dict[str, dict[str, str]]
 
 
 def into_providers(package: str, table: Table) -> Table:
-    """The modules are inside `package`. The sources are inside `airflow.providers`, unless they start with a dot."""
+    """Modules are inside `package`; sources that start with no dot are inside `airflow.providers`."""
     return {
         f"{package}.{module}": {
             source if source[0] == "." else f"airflow.providers.{source}": names

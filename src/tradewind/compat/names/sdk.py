@@ -4,7 +4,6 @@ _CHAINS = "chain chain_linear cross_downstream"
 
 MODULES: dict[str, dict[str, str]] = {
     "airflow.sdk": {
-        ".compat.support.resumable": "ResumableJobMixin",
         ".compat.version": "__version__=sdk_version",
         ".config": "conf",
         ".model.states": "DagRunState=RunState TaskInstanceState=TaskState TriggerRule WeightRule",
@@ -40,7 +39,6 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "airflow.sdk.bases.operator": {"airflow.models.baseoperator": "*", ".sdk.mapped": "OperatorPartial"},
     "airflow.sdk.bases.operatorlink": {"airflow.models.baseoperatorlink": "*"},
-    "airflow.sdk.bases.resumablejobmixin": {".compat.support.resumable": "ResumableJobMixin"},
     "airflow.sdk.bases.timetable": {".timetables.base": "BaseTimetable=Timetable"},
     "airflow.sdk.bases.xcom": {".sdk.xcom": "BaseXCom"},
     "airflow.sdk.definitions._internal.abstractoperator": {"airflow.models.abstractoperator": "*"},

@@ -21,8 +21,10 @@ MODULES: dict[str, dict[str, str]] = {
     "airflow.utils.file": {_SYSTEM: "mkdirs", "tempfile": "TemporaryDirectory"},
     "airflow.utils.hashlib_wrapper": {_HELPERS: "md5"},
     "airflow.utils.helpers": {
-        _HELPERS: """as_flattened_list as_tuple at_most_one chunks convert_camel_to_snake exactly_one is_container
-            merge_dicts parse_template_string partition prune_dict reduce_in_chunks""",
+        _HELPERS: """
+            as_flattened_list as_tuple at_most_one chunks convert_camel_to_snake exactly_one is_container
+            merge_dicts parse_template_string partition prune_dict reduce_in_chunks
+        """,
         ".sdk.edges": "chain cross_downstream",
         ".sdk.ids": "validate_group_key validate_key",
         ".sdk.templating": "render_template_as_native=render render_template_to_string=render",
@@ -43,7 +45,9 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "airflow.utils.platform": {"getpass": "getuser"},
     "airflow.utils.process_utils": {
-        _SYSTEM: "execute_in_subprocess execute_in_subprocess_with_kwargs=execute_in_subprocess patch_environ"
+        _SYSTEM: """
+            execute_in_subprocess execute_in_subprocess_with_kwargs=execute_in_subprocess patch_environ
+        """
     },
     "airflow.utils.session": {_ORM: "NEW_SESSION create_session provide_session"},
     "airflow.utils.state": {

@@ -1,4 +1,4 @@
-"""Where providers report lineage and metrics. As in an Airflow with no reader configured, both are dropped."""
+"""Where providers report lineage and metrics. Both are dropped, as Airflow drops them by default."""
 
 import time
 from dataclasses import dataclass, field

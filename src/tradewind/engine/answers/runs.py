@@ -40,6 +40,7 @@ def _trigger(db: Connection, actor: Actor, wanted: requests.TriggerRun) -> reque
             run_after=wanted.run_after,
             conf=wanted.conf,
             note=wanted.note,
+            interval=wanted.interval,
         )
     except Conflict:
         run = runs.by_name(db, wanted.dag_id, wanted.run_id or "")

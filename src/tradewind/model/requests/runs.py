@@ -62,6 +62,7 @@ class TriggerRun(Request[RunInfo], frozen=True):
     reset: bool = False
     once: bool = False
     """If an earlier try of the asking task has started a run of this DAG, give that run."""
+    interval: tuple[datetime, datetime] | None = None
 
 
 class MarkTask(Request[None], frozen=True):

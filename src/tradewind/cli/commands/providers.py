@@ -1,0 +1,109 @@
+"""`providers` and `plugins`."""
+
+import subprocess
+import sys
+from argparse import Namespace
+from tempfile import NamedTemporaryFile
+
+from tradewind.cli.output import print_rows
+from tradewind.compat import catalogue, providers
+from tradewind.model.errors import Invalid, NotFound, suggest
+
+
+def install(args: Namespace) -> int:
+    from uv import find_uv_bin
+
+    wanted = [each for name in args.names for each in catalogue.requirements_for(name)] + args.package
+    if not (wanted or args.requirements):
+        raise Invalid("Name a provider, as in `tradewind providers install postgres`.")
+    with NamedTemporaryFile("w", suffix=".txt") as excluded:
+        print(*catalogue.REPLACED, sep="\n", file=excluded, flush=True)
+        options = ["--python", sys.executable, "--excludes", excluded.name]
+        options += [f"--requirements={file}" for file in args.requirements] + ["--dry-run"] * args.dry_run
+        return subprocess.call([find_uv_bin(), "pip", "install", *options, "--", *wanted])
+
+
+def list_providers(args: Namespace) -> None:
+    rows = [
+        {
+            "package_name": name,
+            "description": " ".join(info.data.get("description", "").split()),
+            "version": info.version,
+        }
+        for name, info in providers.installed().items()
+    ]
+    print_rows(rows, args.output)
+
+
+def get(args: Namespace) -> None:
+    known = providers.installed()
+    name = args.provider_name if args.provider_name in known else catalogue.package_name(args.provider_name)
+    if name not in known:
+        short = name.removeprefix(catalogue.PREFIX)
+        nearest = suggest(short, (each.removeprefix(catalogue.PREFIX) for each in known))
+        raise NotFound(f"The {short} provider is not installed.{nearest} {catalogue.install_hint(short)}")
+    print_rows(
+        [known[name].data if args.full else {"Provider": name, "Version": known[name].version}], args.output
+    )
+
+
+def hooks(args: Namespace) -> None:
+    rows = [
+        {
+            "connection_type": kind,
+            "class": hook.hook_class_name,
+            "package_name": hook.package_name,
+            "hook_name": hook.hook_name,
+        }
+        for kind, hook in sorted(providers.connection_types().items())
+    ]
+    print_rows(rows, args.output)
+
+
+def _print_classes(section: str, column: str, args: Namespace) -> None:
+    print_rows(
+        [{column: name} for name in sorted(name for _, name in providers.declared(section))], args.output
+    )
+
+
+def links(args: Namespace) -> None:
+    _print_classes("extra-links", "extra_link_class_name", args)
+
+
+def notifications(args: Namespace) -> None:
+    _print_classes("notifications", "notification_class_name", args)
+
+
+def secrets(args: Namespace) -> None:
+    _print_classes("secrets-backends", "secrets_backend_class_name", args)
+
+
+def triggers(args: Namespace) -> None:
+    rows = [
+        {"package_name": package, "module": module, "integration_name": entry["integration-name"]}
+        for package, entry in providers.declared("triggers")
+        for module in entry["python-modules"]
+    ]
+    print_rows(rows, args.output)
+
+
+def plugins(args: Namespace) -> int:
+    from tradewind.compat.plugins import loaded, not_loaded
+    from tradewind.runner.inside.source import user_folders
+
+    sys.path += user_folders()
+    kinds = ("macros", "listeners", "timetables", "operators", "hooks", "sensors")
+    rows = [
+        {
+            "name": plugin.name,
+            "source": sys.modules[plugin.__module__].__file__,
+            **{
+                kind: [getattr(each, "__name__", type(each).__name__) for each in getattr(plugin, kind)]
+                for kind in kinds
+            },
+            "not_loaded": not_loaded(plugin),
+        }
+        for plugin in loaded().classes
+    ]
+    print_rows(rows, args.output)
+    return int(bool(loaded().errors))

@@ -1,0 +1,65 @@
+"""`check`, `providers` and `plugins`: what a team needs to bring its DAGs over."""
+
+from tradewind.cli.grammar import OUTPUT, Command, arg, flag
+
+GROUPS = {"providers": "Install and inspect provider packages."}
+_LISTS = {
+    "hooks": "List the connection types, and their hooks.",
+    "links": "List the providers' operator links.",
+    "notifications": "List the providers' notifiers.",
+    "secrets": "List the providers' secrets backends.",
+    "triggers": "List the providers' modules of triggers.",
+}
+COMMANDS = (
+    Command(
+        "check",
+        "Tell whether a DAG folder runs on Tradewind, and what to change. Leaves the home untouched.",
+        "check:check",
+        (
+            arg("folder", nargs="?", help="The DAG folder. By default, the configured one."),
+            arg("--variables", metavar="FILE", help="Variables, as `airflow variables export` writes them."),
+            arg("--plugins", metavar="FOLDER", help="By default, `plugins` beside the DAG folder."),
+            arg("-o", "--output", choices=("text", "json"), default="text", help="The format."),
+        ),
+        example="check ~/airflow/dags --variables variables.json",
+    ),
+    Command(
+        "plugins", "List the plugins, and the parts of them that are not run.", "providers:plugins", (OUTPUT,)
+    ),
+    Command(
+        "providers install",
+        "Install published providers, without Airflow.",
+        "providers:install",
+        (
+            arg(
+                "names",
+                nargs="*",
+                metavar="NAME",
+                help="As in `postgres`, `amazon[s3fs]` or `cncf.kubernetes<13`.",
+            ),
+            arg("-p", "--package", action="append", default=[], help="Any other package that needs Airflow."),
+            arg(
+                "-r",
+                "--requirements",
+                action="append",
+                default=[],
+                metavar="FILE",
+                help="A requirements file.",
+            ),
+            flag("--dry-run", help="Show what would be installed."),
+        ),
+        example="providers install postgres amazon -p astronomer-cosmos",
+    ),
+    Command("providers list", "List the installed providers.", "providers:list_providers", (OUTPUT,)),
+    Command(
+        "providers get",
+        "Describe an installed provider.",
+        "providers:get",
+        (
+            arg("provider_name", help="Its name or its package's."),
+            flag("-f", "--full", help="All that it declares."),
+            OUTPUT,
+        ),
+    ),
+    *(Command(f"providers {name}", text, f"providers:{name}", (OUTPUT,)) for name, text in _LISTS.items()),
+)

@@ -1,0 +1,80 @@
+"""Airflow's import paths."""
+
+import importlib
+import importlib.util
+from pathlib import Path
+
+import pytest
+
+from tradewind.compat.catalogue import requirements_for
+from tradewind.compat.names import MODULES, names_of
+
+# A module and its names on each line, as public DAG repositories and providers import them.
+IMPORTED = Path(__file__).with_name("imported_names.txt").read_text().splitlines()
+
+
+def load(module, name):
+    found = {}
+    exec(f"from {module} import {name} as value", found)
+    return found["value"]
+
+
+def test_the_names_that_real_code_imports_resolve():
+    for module, *names in map(str.split, IMPORTED):
+        importlib.import_module(module)
+        for name in names:
+            load(module, name)
+
+
+def test_every_name_of_the_table_resolves_or_names_its_provider():
+    for module in MODULES:
+        for name in names_of(module):
+            try:
+                load(module, name)
+            except ModuleNotFoundError as error:
+                assert "tradewind providers install" in str(error), (module, name)
+
+
+def test_an_old_path_leads_to_the_providers_own_class():
+    new = load("airflow.providers.postgres.hooks.postgres", "PostgresHook")
+    assert load("airflow.hooks.postgres_hook", "PostgresHook") is new
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "provider"),
+    [
+        ("airflow.providers.apache.hive.operators.hive", "HiveOperator", "apache-hive"),
+        ("airflow.providers.oracle.operators.oracle", "OracleOperator", "oracle"),
+        ("airflow.contrib.operators.kubernetes_pod_operator", "KubernetesPodOperator", "cncf-kubernetes"),
+    ],
+)
+def test_a_missing_provider_is_named_with_its_command(module, name, provider):
+    with pytest.raises(ModuleNotFoundError, match=f"`tradewind providers install {provider}`"):
+        load(module, name)
+
+
+def test_probing_for_what_is_missing_finds_nothing():
+    assert importlib.util.find_spec("airflow.providers.oracle") is None
+    assert importlib.util.find_spec("airflow.nothing") is None
+    with pytest.raises(ImportError):
+        load("airflow.operators", "NoSuchOperator")
+
+
+def test_a_star_import_needs_no_provider():
+    found = {}
+    exec("from airflow.operators import *", found)
+    assert "BashOperator" in found
+
+
+def test_a_dropped_operator_passes_its_arguments_on():
+    operator = load("airflow.operators.postgres_operator", "PostgresOperator")
+    task = operator(task_id="a", sql="", postgres_conn_id="db", runtime_parameters={"work_mem": "8MB"})
+    assert (task.task_type, task.conn_id) == ("PostgresOperator", "db")
+    assert task.hook_params == {"options": "-c work_mem=8MB"}
+    assert operator(task_id="a", sql="", default_args={"postgres_conn_id": "shared"}).conn_id == "shared"
+    assert operator(task_id="a", sql="", conn_id="new").conn_id == "new"
+
+
+def test_a_providers_name_may_carry_extras_and_versions():
+    assert requirements_for("amazon[s3fs]>=9.1") == ["apache-airflow-providers-amazon[s3fs]>=9.1"]
+    assert requirements_for("cncf.kubernetes") == ["apache-airflow-providers-cncf-kubernetes", "dill"]

@@ -1,0 +1,202 @@
+"""Real providers, plugins, policies and Airflow's models, on one scheduler."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from installation import Installation
+
+PLUGIN = """
+from airflow.listeners import hookimpl
+from airflow.models import BaseOperator
+from airflow.plugins_manager import AirflowPlugin
+
+class ShoutOperator(BaseOperator):
+    template_fields = ("text",)
+    def __init__(self, text, **kwargs):
+        super().__init__(**kwargs)
+        self.text = text
+    def execute(self, context):
+        print(self.text, "by", self.owner)
+
+def twice(text):
+    return text * 2
+
+class Listener:
+    @hookimpl
+    def on_task_instance_success(self, previous_state, task_instance):
+        print("heard", task_instance.task_id, "after", previous_state)
+
+class House(AirflowPlugin):
+    name = "house"
+    operators, macros, listeners, flask_blueprints = [ShoutOperator], [twice], [Listener()], [object()]
+"""
+POLICIES = """
+from airflow.exceptions import AirflowClusterPolicySkipDag, AirflowClusterPolicyViolation
+
+def dag_policy(dag):
+    if dag.dag_id == "draft":
+        raise AirflowClusterPolicySkipDag()
+    if dag.dag_id == "forbidden":
+        raise AirflowClusterPolicyViolation("Not in this house.")
+
+def task_policy(task):
+    task.owner = "policy"
+"""
+DAGS = {
+    "sql": """
+        from airflow.hooks.base import BaseHook
+        from airflow.operators.sql import SQLValueCheckOperator
+        from airflow.operators.sqlite_operator import SqliteOperator
+        from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+
+        with DAG("sql", schedule=None):
+            @task
+            def insert():
+                BaseHook.get_hook("lite").insert_rows("t", [("hook",)])
+
+            @task.sql(conn_id="lite")
+            def decorated():
+                return "insert into t values ('decorator')"
+
+            create = SqliteOperator(task_id="create", sqlite_conn_id="lite", sql="create table t (v)")
+            mapped = SQLExecuteQueryOperator.partial(task_id="mapped", conn_id="lite").expand(
+                sql=["insert into t values ('{{ run_id }}')"]
+            )
+            count = SQLValueCheckOperator(
+                task_id="count", conn_id="lite", sql="select count(*) from t", pass_value=3
+            )
+            create >> insert() >> decorated() >> mapped >> count
+    """,
+    "web": """
+        from airflow.operators.http_operator import SimpleHttpOperator
+        from airflow.providers.http.operators.http import HttpOperator
+        from airflow.sensors.http_sensor import HttpSensor
+
+        with DAG("web", schedule=None, default_args={"http_conn_id": "web", "endpoint": "page.txt"}):
+            plain = SimpleHttpOperator(task_id="plain", method="GET")
+            deferred = HttpOperator(task_id="deferred", method="GET", deferrable=True)
+            HttpSensor(task_id="sensor") >> task(task_id="show")(lambda a, b: print("got", a, b))(
+                plain.output, deferred.output
+            )
+    """,
+    "house": """
+        from airflow.operators import ShoutOperator as Bare
+        from airflow.operators.house import ShoutOperator
+
+        assert Bare is ShoutOperator
+        with DAG("house", schedule=None):
+            ShoutOperator(task_id="shout", text="{{ macros.house.twice('ho') }}")
+        draft = DAG("draft")
+    """,
+    "forbidden": "forbidden = DAG('forbidden')",
+    "models": """
+        from airflow.api.common.trigger_dag import trigger_dag
+        from airflow.models import DagBag, DagModel, DagRun
+        from airflow.utils.session import provide_session
+        from airflow.utils.state import State
+
+        with DAG("other", schedule=None, is_paused_upon_creation=True):
+            task(task_id="idle")(lambda: None)()
+
+        with DAG("models", schedule=None):
+            @task
+            def first():
+                raise ValueError
+
+            @task(trigger_rule="all_done")
+            def use(dag_run):
+                @provide_session
+                def runs(session=None, **filters):
+                    return [run.run_id for run in DagRun.find("other", session=session, **filters)]
+
+                model = DagModel.get_dagmodel("other")
+                assert model.is_paused and model.get_last_dagrun() is None
+                started = trigger_dag("other", "mine", {"a": 1}, datetime(2024, 1, 1))
+                assert runs(state=State.QUEUED, execution_date=started.execution_date) == ["mine"]
+                assert runs(external_trigger=False) == runs(state="success") == []
+                assert model.get_last_dagrun(include_externally_triggered=True).conf == {"a": 1}
+                assert DagBag(read_dags_from_db=True).get_dag("other").task_ids == ["idle"]
+                (failed,) = dag_run.get_task_instances(State.FAILED)
+                assert failed.set_state(State.SUCCESS) and failed.current_state() == State.SUCCESS
+
+            @task
+            @provide_session
+            def query(session=None):
+                session.query(DagRun)
+
+            first() >> use() >> query()
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    home = Installation(tmp_path_factory.mktemp("compat") / "home")
+    for name, text in (("plugins/house.py", PLUGIN), ("config/airflow_local_settings.py", POLICIES)):
+        (home.path / name).parent.mkdir()
+        (home.path / name).write_text(text)
+    for name, text in DAGS.items():
+        home.write(f"{name}_dag.py", text)
+    (home.path / "page.txt").write_text("hello")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=home.path)) as web:
+        threading.Thread(target=web.serve_forever).start()
+        home.env["AIRFLOW_CONN_WEB"] = f"http://127.0.0.1:{web.server_port}"
+        home.env["AIRFLOW_CONN_LITE"] = json.dumps({"conn_type": "sqlite", "host": f"{home.path}/data.db"})
+        try:
+            home.start("scheduler")
+            yield home
+        finally:
+            web.shutdown()
+            home.stop()
+
+
+def test_sql_operators_hooks_and_decorators(running):
+    assert set(running.trigger("sql").values()) == {"success"}
+    with closing(sqlite3.connect(running.path / "data.db")) as db:
+        assert db.execute("select v from t").fetchall() == [("hook",), ("decorator",), ("check",)]
+
+
+def test_http_plain_and_deferred(running):
+    assert set(running.trigger("web").values()) == {"success"}
+    assert "got hello hello" in running.log("web", "show")
+
+
+def test_a_plugins_operator_macro_and_listener_under_a_policy(running):
+    assert running.trigger("house") == {"shout": "success"}
+    assert "hoho by policy" in running.log("house", "shout")
+    assert "heard shout after running" in running.log("house", "shout")
+    (plugin,) = running.json("plugins")
+    assert (plugin["name"], plugin["not_loaded"]) == ("house", ["flask_blueprints"])
+
+
+def test_models_work_through_the_runner_and_a_query_names_the_way(running):
+    assert running.trigger("models") == {"first": "success", "use": "success", "query": "failed"}
+    assert "Use DagRun.find" in running.log("models", "query")
+
+
+def test_a_dag_bag_applies_policies(running):
+    script = """if True:
+        import json
+        from airflow.models import DagBag
+        bag = DagBag(include_examples=False)
+        print(json.dumps([sorted(bag.dags), bag.import_errors]))
+    """
+    dags, errors = json.loads(subprocess.check_output([sys.executable, "-c", script], env=running.env))
+    assert dags == ["house", "models", "other", "sql", "web"]
+    assert list(errors) == [str(running.dags / "forbidden_dag.py")]
+    assert "Not in this house." in errors.popitem()[1]
+
+
+def test_providers_are_listed(running):
+    hooks = {row["connection_type"]: row["class"] for row in running.json("providers", "hooks")}
+    assert hooks["postgres"] == "airflow.providers.postgres.hooks.postgres.PostgresHook"
+    assert running.json("providers", "get", "common.sql")[0]["Provider"].endswith("-common-sql")
+    assert "providers install oracle" in running.run("providers", "get", "oracle", check=False).stderr
