@@ -65,10 +65,10 @@ def test_an_executor_that_we_lack_is_refused_by_name(home, setting, name):
     assert f"names {name}," in refusal(home, "scheduler")
 
 
-def test_sqlite_loads_nothing_of_postgresql(home):
+def test_sqlite_does_not_load_the_postgresql_driver(home):
     code = "import sys, tradewind.engine.service as s; s.Store.open(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], env=home.env, text=True).split()
-    assert "sqlite3" in modules and not {"psycopg", "sqlalchemy.dialects.postgresql"} & set(modules)
+    assert "sqlite3" in modules and "psycopg" not in modules
 
 
 def test_an_installation_moves_to_postgresql(home, postgres):

@@ -39,7 +39,7 @@ class EngineService:
         (self._hurry if self.stop.is_set() else self.stop).set()
 
     async def run(self) -> None:
-        """Until a signal has stopped it. If it is cancelled, its tasks are killed and nothing more is written."""
+        """Until a signal has stopped it. If it is cancelled, its tasks are killed at once."""
         engine = self.engine
         _on_stop_signals(self.request_stop)
         os.makedirs(engine.folder.path, exist_ok=True)

@@ -45,12 +45,11 @@ lease = Table(
     Column("tasks_until", UtcTime, nullable=False),
     Column("orphans", Json(list[Orphan]), nullable=False),
 )
-_CLOCK = func.clock_timestamp(type_=UtcTime)
 _GENERATION = select(lease.c.generation)
 
 
 def now(db: Connection) -> datetime:
-    return db.execute(select(_CLOCK)).scalar_one()
+    return db.execute(select(func.clock_timestamp(type_=UtcTime))).scalar_one()
 
 
 def current(db: Connection) -> Lease | None:
@@ -101,7 +100,7 @@ def renew(db: Connection, held: int, task_time: timedelta) -> bool:
 
 
 def is_renewed(db: Connection, within_seconds: float) -> bool:
-    return bool(db.scalar(select(lease.c.renewed_at > _CLOCK - timedelta(seconds=within_seconds))))
+    return bool(db.scalar(select(lease.c.renewed_at > now(db) - timedelta(seconds=within_seconds))))
 
 
 def release(db: Connection, held: int) -> None:

@@ -42,7 +42,7 @@ def migrate(db: Connection) -> None:
         raise TradewindError(
             f"The store has format {revision}, which a newer Tradewind wrote. Upgrade Tradewind to open it."
         )
-    else:
+    elif revision != revisions()[-1]:
         replay(db)
 
 
