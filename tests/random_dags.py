@@ -82,7 +82,8 @@ def _step(chance, name, children):
             f"    up = act.override(task_id='up')({setup!r})",
             f"    down = act.override(task_id='down')({teardown!r})",
             f"    down.as_teardown(setups=up, on_failure_fail_dagrun={chance.random() < 0.5})",
-            f"    up >> act.override(task_id='a')({how!r}) >> act.override({given.replace(name, 'b')})('pass') >> down",
+            f"    up >> act.override(task_id='a')({how!r})"
+            f" >> act.override({given.replace(name, 'b')})('pass') >> down",
             f"{name} = group()",
         ]
     return [f"{name} = act.override({given})({how!r})"]

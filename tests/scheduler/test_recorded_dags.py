@@ -1,4 +1,4 @@
-"""Random DAGs end in the states that real Airflow gave them. `random_dags.py` says how those were recorded."""
+"""Random DAGs end in the states that real Airflow gave them, as recorded by `random_dags.py`."""
 
 import json
 import runpy
@@ -91,7 +91,8 @@ def run_in_waves(dag, results):
                 id=task.attempt, file=DagFile(""), dag_id=dag.dag_id, dialect=2, run=run, conf="{}", task=task
             )
             outcome = Execution(job, dag, export=lambda _: None).run()
-            results.update({(task.task_id, task.map_index): value for value in outcome.xcoms.values()})
+            if outcome.xcoms:
+                results[task.task_id, task.map_index] = outcome.xcoms["return_value"]
             scheduler.handle(now, events.AttemptEnded(job.id, outcome))
     return run.state, {random_dags.name_of(*key[1:]): task.state for key, task in tasks.items() if task}
 

@@ -102,6 +102,7 @@ class MappedOperator(BaseOperator):
         changed = {name for name, value in self._as_built.items() if self.__dict__[name] is not value}
         for name in (*_FROM_THE_DAG, *changed.difference(mapped)):
             setattr(operator, name, getattr(self, name))
+        operator.mapped_input = mapped
         return operator, {id(mapped[name]) for name in fetched}
 
 

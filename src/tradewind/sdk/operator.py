@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from jinja2 import Environment
 
+from tradewind.config import conf
 from tradewind.model.errors import suggest
 from tradewind.model.spec import DEFAULT_POOL
 from tradewind.model.states import TriggerRule, WeightRule
@@ -66,6 +67,8 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
     start_trigger_args: "StartTriggerArgs | None" = None
     overwrite_rtif_after_execution = False
     is_mapped = False
+    mapped_input: Mapping[str, Any] = {}
+    """In an instance of a mapped task, the arguments that are its own."""
     inherits_from_empty_operator = False
     _log_config_logger_name = "airflow.task.operators"
     _default_args: dict[str, Any]
@@ -132,7 +135,9 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         render_template_as_native_obj: bool | None = None,
         **kwargs: Any,
     ) -> None:
-        if unknown := kwargs.keys() - _IDLE_ARGUMENTS:
+        do_xcom_push = kwargs.pop("xcom_push", do_xcom_push)  # Its name in Airflow 1.10.
+        unknown = kwargs.keys() - _IDLE_ARGUMENTS
+        if unknown and not conf.getboolean("operators", "allow_illegal_arguments", False):
             name = min(unknown)
             hint = suggest(name, self.argument_names())
             raise InvalidArgument(f"{type(self).__name__} {task_id!r} takes no argument {name!r}.{hint}")

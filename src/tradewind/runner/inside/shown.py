@@ -18,6 +18,8 @@ from tradewind.sdk.xcom import LazySequence
 from tradewind.secrets.redaction import MASK
 from tradewind.secrets.sensitive import is_sensitive
 
+_LONGEST_LABEL = 80
+
 
 @cache
 def longest_field() -> int:
@@ -78,6 +80,10 @@ def rendered_late(rendered: Rendered, context: Context, state: TaskState) -> Ren
                 templating.render(task.get_template_env().from_string(template), context)
             )
             rendered = replace(rendered, map_label=_Shortener().plain(ti.rendered_map_index))
+        elif task.mapped_input and state in (TaskState.FAILED, TaskState.UP_FOR_RETRY):
+            given = _Shortener().plain(task.mapped_input)
+            label = ", ".join(f"{name}={value}" for name, value in given.items())
+            rendered = replace(rendered, map_label=label[:_LONGEST_LABEL])
         if task.operator_extra_links and (state in FINISHED_STATES or state is TaskState.UP_FOR_RETRY):
             links = {link.name: link.get_link(task, ti_key=ti.key) for link in task.operator_extra_links}
             rendered = replace(rendered, links={name: redact(str(url)) for name, url in links.items() if url})
