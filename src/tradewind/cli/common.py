@@ -19,10 +19,11 @@ def actor() -> Actor:
 
 
 def store_with_dags(dag_id: str | None = None) -> Store:
-    """The store, up to date with the DAG folder. A running scheduler keeps it so, save for a brand-new DAG."""
+    """The store, up to date with the DAG folder. A running scheduler keeps it so, but for a new DAG."""
     store, folder = Store.open(), DagFolder()
     with store.read() as db:
-        if dag_id and lease.is_held(db) and dags.find(db, dag_id):
+        # If the scheduler is on another machine, this one's folder may be old, or empty.
+        if lease.is_held(db) and (not lease.is_held() or (dag_id and dags.find(db, dag_id))):
             return store
         folder.records = files.load(db)
     folder.sweep(by_age=False)

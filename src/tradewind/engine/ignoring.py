@@ -7,7 +7,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from tradewind.config import conf
-from tradewind.model.errors import Invalid
 
 IGNORE_FILE = ".airflowignore"
 Rule = Callable[[str], bool | None]
@@ -26,8 +25,6 @@ def _warn_once(message: str) -> None:
 def _configured() -> str | None:
     version = conf.get("tradewind", "dialect", "") or str(conf.generated_by)
     syntax: str | None = conf.get("core", "dag_ignore_file_syntax", {"2": "regexp", "3": "glob"}.get(version))
-    if syntax and syntax not in ("regexp", "glob"):
-        raise Invalid(f"[core] dag_ignore_file_syntax is regexp or glob, not {syntax!r}.")
     return syntax
 
 

@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from tradewind.config import conf
 from tradewind.engine import inline, trial
 from tradewind.engine.direct import DirectLink
 from tradewind.model.errors import Invalid, NotFound
@@ -23,6 +22,7 @@ from tradewind.model.requests import Request
 from tradewind.model.states import TaskState
 from tradewind.runner.inside.attempt import Execution
 from tradewind.runner.inside.loading import run_file, traceback_of
+from tradewind.runner.inside.source import user_folders
 from tradewind.runner.inside.triggers import run_trigger
 from tradewind.sdk import link, scope
 from tradewind.sdk.dag import DAG
@@ -49,7 +49,7 @@ class _ScratchLink(DirectLink):
 
 def _load(dag: DagRecord, task_id: str) -> DAG:
     spec = dag.spec
-    sys.path += [str(conf.getpath("core", key)) for key in ("dags_folder", "plugins_folder")]
+    sys.path += user_folders()
     try:
         found = run_file(scope.Loading(dag.path, spec.dialect, spec.dag_id, task_id))
     except Exception as error:
@@ -119,7 +119,7 @@ def render(job: Attempt, dag: DAG) -> dict[str, Any]:
 async def _after_trigger(job: Attempt, outcome: Outcome, deferral: Deferral) -> Deferral:
     assert deferral.trigger
     fired: list[Fired] = []
-    seconds = outcome.wake_at and (outcome.wake_at - datetime.now(UTC)).total_seconds()
+    seconds = (outcome.wake_at - datetime.now(UTC)).total_seconds() if outcome.wake_at else None
     watch = Watch(job.id, deferral.trigger, job.run, job.task)
     waiting = asyncio.create_task(run_trigger(watch, fired.append, set()))
     await asyncio.wait([waiting], timeout=seconds)

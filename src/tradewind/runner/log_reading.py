@@ -12,6 +12,7 @@ from tradewind.runner.logs import log_folder, task_log_name
 
 PIECE = 1 << 20
 _FOLLOW_SECONDS = 0.2
+_WITHIN_CHARACTER = bytes(range(0x80, 0xC0))
 
 
 class Piece(NamedTuple):
@@ -54,8 +55,10 @@ def tail(path: Path, lines: int | None = None, limit: int = PIECE, before: int |
     end = size if before is None else max(min(before, size), 0)
     data = _bytes(path, max(end - limit, 0), min(limit, end))[0]
     if len(data) < end:
-        data = data.partition(b"\n")[2] or data
-    if lines is not None:
+        data = data.partition(b"\n")[2] or data.lstrip(_WITHIN_CHARACTER) or data
+    if lines == 0:
+        data = b""
+    elif lines is not None:
         above = data.removesuffix(b"\n").rsplit(b"\n", lines)
         data = data[len(above[0]) + 1 :] if len(above) > lines else data
     return Piece(data.decode(errors="replace"), end - len(data), end, size)

@@ -338,7 +338,7 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
         for task in twin.tasks:
             task.upstream_task_ids &= kept
             task.downstream_task_ids &= kept
-            if task.task_id not in kept:
+            if task.task_id not in kept and task.task_group:
                 del twin.task_dict[task.task_id]
                 del task.task_group.children[task.task_id]
         return twin

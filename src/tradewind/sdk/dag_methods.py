@@ -10,7 +10,7 @@ from tradewind.model.requests.runs import FindRuns
 from tradewind.model.states import RunState, RunType
 from tradewind.sdk import timezone
 from tradewind.sdk.link import ask
-from tradewind.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from tradewind.timetables.base import DagRunInfo, DataInterval, TimeRestriction, Timetable, in_utc
 
 if TYPE_CHECKING:
     from tradewind.sdk.dag import DAG
@@ -32,7 +32,7 @@ class DagCalendar:
         return self.timetable.summary
 
     def _restriction(self) -> TimeRestriction:
-        starts = [each.start_date for each in (self, *self.task_dict.values()) if each.start_date]
+        starts = filter(None, [self.start_date, *(task.start_date for task in self.task_dict.values())])
         ends = [task.end_date for task in self.task_dict.values()]
         latest = max(filter(None, ends)) if ends and all(ends) else self.end_date
         return TimeRestriction(
@@ -68,15 +68,15 @@ class DagCalendar:
             )
 
     def following_schedule(self, dttm: datetime) -> DateTime | None:
-        moment = cast(DateTime, timezone.convert_to_utc(dttm))
+        moment = timezone.convert_to_utc(dttm)
         if ticks := getattr(self.timetable, "ticks", None):
-            return timezone.convert_to_utc(ticks.after(moment))
+            return in_utc(ticks.after(moment))
         info = self.next_dagrun_info(DataInterval.exact(moment), restricted=False)
         return info.logical_date if info else None
 
     def previous_schedule(self, dttm: datetime) -> DateTime | None:
         ticks = getattr(self.timetable, "ticks", None)
-        return timezone.convert_to_utc(ticks.before(timezone.convert_to_utc(dttm))) if ticks else None
+        return in_utc(ticks.before(timezone.convert_to_utc(dttm))) if ticks else None
 
     def get_run_data_interval(self, run: "DagRun") -> DataInterval | None:
         start, end = run.data_interval_start, run.data_interval_end
@@ -137,4 +137,4 @@ class DagHistory:
 
 
 def _plain(moment: datetime) -> datetime:
-    return datetime.fromisoformat(cast(DateTime, timezone.convert_to_utc(moment)).isoformat())
+    return datetime.fromisoformat(timezone.convert_to_utc(moment).isoformat())

@@ -41,7 +41,7 @@ SUMMARY_COLUMNS = [dag.c[name] for name in DagSummary.__struct_fields__]
 
 def find(db: Connection, dag_id: str) -> DagRecord | None:
     row = db.execute(_ONE, {"dag_id": dag_id}).first()
-    return row and DagRecord(**row._mapping)
+    return DagRecord(**row._mapping) if row else None
 
 
 def require(db: Connection, dag_id: str) -> DagRecord:
@@ -117,7 +117,8 @@ def remove(db: Connection, dag_id: str) -> None:
 
 
 def version_digest(db: Connection, version_id: int) -> str | None:
-    return db.scalar(select(dag_version.c.digest).where(dag_version.c.id == version_id))
+    digest: str | None = db.scalar(select(dag_version.c.digest).where(dag_version.c.id == version_id))
+    return digest
 
 
 def add_version(db: Connection, spec: DagSpec, digest: str, source_digest: str, now: datetime) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, Row, Select, bindparam, delete, literal, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, literal, select, update
 
 from tradewind.model.errors import NotFound, suggest
 from tradewind.model.records import RunRecord
@@ -21,7 +21,7 @@ _CONF = select(dag_run.c.conf).where(dag_run.c.id == bindparam("run"))
 _UPDATE = update(dag_run).where(dag_run.c.id == bindparam("which"))
 
 
-def record_of(row: Row[Any]) -> RunRecord:
+def record_of(row: Sequence[Any]) -> RunRecord:
     """From a row that starts with RECORD_COLUMNS."""
     return RunRecord(**dict(zip(RunRecord.__struct_fields__, row, strict=False)))
 
@@ -34,7 +34,7 @@ def _row(run: RunRecord) -> dict[str, Any]:
 
 def _first(db: Connection, query: Select[Any], **values: Any) -> RunRecord | None:
     row = db.execute(query, values).first()
-    return row and record_of(row)
+    return record_of(row) if row else None
 
 
 def create(
@@ -108,7 +108,8 @@ def conf_of(db: Connection, run: int) -> str:
 
 
 def note_of(db: Connection, run: int) -> str | None:
-    return db.scalar(select(dag_run.c.note).where(dag_run.c.id == run))
+    note: str | None = db.scalar(select(dag_run.c.note).where(dag_run.c.id == run))
+    return note
 
 
 def active(db: Connection, dag_id: str | None = None) -> list[RunRecord]:

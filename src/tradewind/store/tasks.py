@@ -39,7 +39,7 @@ def of_run(db: Connection, run: int) -> list[TaskRecord]:
 
 def get(db: Connection, key: TaskKey) -> TaskRecord | None:
     row = db.execute(_ONE, key._asdict()).first()
-    return row and TaskRecord(*row)
+    return TaskRecord(*row) if row else None
 
 
 def require(db: Connection, run: RunRecord, task_id: str, map_index: int = -1) -> TaskRecord:

@@ -30,7 +30,7 @@ def _row(backfill: Backfill) -> dict[str, Any]:
         "from_date": backfill.from_date,
         "to_date": backfill.to_date,
         "state": backfill.state,
-        **backfill.counts,
+        **{state.value: count for state, count in backfill.counts.items()},
     }
 
 

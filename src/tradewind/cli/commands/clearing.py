@@ -39,10 +39,8 @@ def _clear(args: Namespace, store: Store, select: Callable[[Connection], Selecti
         for run, task in list(shown.values())[:_MOST_SHOWN]:
             index = f"[{task.map_index}]" if task.map_index >= 0 else ""
             print(f"{run.dag_id}  {run.run_id}  {task.task_id}{index}  {task.state}", file=sys.stderr)
-    confirm(
-        f"Clear {'these' if len(shown) <= _MOST_SHOWN else 'these and more, in all'} {len(shown)} task instances?",
-        args.yes,
-    )
+    which = "these" if len(shown) <= _MOST_SHOWN else "these and more, in all"
+    confirm(f"Clear {which} {len(shown)} task instances?", args.yes)
     count = 0
     with store.write() as db:
         # Read again, since they may have moved on while the question was open.

@@ -41,9 +41,7 @@ def followed(db: Connection, selection: Selection) -> Selection:
                 if task.key not in known
             ]
             if new and steps_left == 0:
-                raise Invalid(
-                    f"Marker {marker.task_id!r} of {run.dag_id!r} is beyond the first marker's recursion_depth."
-                )
+                raise Invalid(f"Marker {marker.task_id!r} of {run.dag_id!r} is beyond the recursion_depth.")
             known.update({task.key: task for task in new})
             pending.append((other, new, (steps_left or target["recursion_depth"]) - 1))
     return [(run, list(chosen.values())) for run, chosen in found.values()]

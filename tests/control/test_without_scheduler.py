@@ -1,0 +1,135 @@
+"""The commands that need no scheduler."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+DAGS = """
+import os
+from airflow.models import Variable
+from airflow.operators.bash import BashOperator
+from airflow.timetables.interval import CronDataIntervalTimetable
+
+with DAG("sales", schedule="@daily", start_date=datetime(2024, 1, 1), params={"region": "north"},
+         is_paused_upon_creation=True, max_active_runs=1) as sales:
+    @task(pool="absent" if os.environ.get("ABSENT_POOL") else "default_pool")
+    def extract():
+        print("extracting", Variable.get("api_secret", "none"))
+        return os.environ.get("ROWS", "7")
+
+    @task
+    def check(ds):
+        assert ds != os.environ.get("BAD_DAY")
+
+    load = BashOperator(task_id="load", bash_command="echo {{ ds }} {{ params.region }} {{ ti.xcom_pull('extract') }}")
+    extract() >> [load, check()]
+
+class Weekly(CronDataIntervalTimetable):
+    pass
+
+with DAG("custom", schedule=Weekly("0 0 * * 1", "UTC"), start_date=datetime(2024, 1, 1)):
+    BashOperator(task_id="show", bash_command="echo until {{ data_interval_end | ds }}")
+
+if __name__ == "__main__":
+    sales.cli()
+"""
+
+
+@pytest.fixture(scope="module")
+def idle(shared_home):
+    shared_home.write("sales.py", DAGS)
+    return shared_home
+
+
+def refusal(home, *args):
+    result = home.run(*args, check=False)
+    assert result.returncode
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_pools_are_imported_all_or_none_and_exported(idle):
+    path = idle.path / "pools.json"
+    path.write_text('{"good": {"slots": 2}, "bad": {"slots": -2}}')
+    assert "'bad' cannot have -2" in refusal(idle, "pools", "import", path)
+    path.write_text('{"other": {"slots": "3", "include_deferred": true}}', encoding="utf-8-sig")
+    idle.run("pools", "import", path)
+    exported = json.loads(idle.run("pools", "export", "-").stdout)
+    assert exported.keys() == {"default_pool", "other"}
+    assert exported["other"] == {"slots": 3, "description": None, "include_deferred": True}
+    assert "cannot be deleted" in refusal(idle, "pools", "delete", "default_pool")
+
+
+def test_airflow_2s_backfill_runs_a_paused_dag_here_and_reruns_only_what_failed(idle, monkeypatch):
+    backfill = ("dags", "backfill", "sales", "-s", "2024-02-01", "-e", "2024-02-02")
+    monkeypatch.setitem(idle.env, "BAD_DAY", "2024-02-02")
+    assert "backfill__2024-02-02T00:00:00+00:00 is failed" in refusal(idle, *backfill)
+    monkeypatch.delitem(idle.env, "BAD_DAY")
+    idle.run(*backfill, "--rerun-failed-tasks")
+    logs = idle.path / "logs/dag_id=sales/run_id=backfill__2024-02-02T00:00:00+00:00"
+    assert [path.parent.name for path in logs.glob("*/attempt=2.log")] == ["task_id=check"]
+
+
+def test_a_task_is_tested_against_a_real_run_and_changes_nothing(idle):
+    idle.run("dags", "backfill", "sales", "-s", "2024-03-01")
+    before = idle.json("dags", "list-runs", "sales")
+    secret = '{"ROWS": "99", "AIRFLOW_VAR_API_SECRET": "hunter2222"}'
+    output = idle.run("tasks", "test", "sales", "extract", "2024-03-01", "--env-vars", secret).stdout
+    assert "extracting ***" in output
+    assert 'returned: "99"' in output
+    output = idle.run("tasks", "test", "sales", "load", "2024-03-01", "-t", '{"region": "south"}').stdout
+    assert "2024-03-01 south 7" in output
+    assert "echo 2024-05-05 north None" in idle.run("tasks", "render", "sales", "load", "2024-05-05").stdout
+    assert idle.json("dags", "list-runs", "sales") == before
+
+
+def test_a_custom_timetable_answers_for_backfills_next_runs_and_tests(idle):
+    plan = idle.json(
+        "backfill", "create", "--dag-id=custom", "--from-date=2024-01-02", "--to-date=2024-01-15", "--dry-run"
+    )
+    assert [row["logical_date"][:10] for row in plan] == ["2024-01-08", "2024-01-15"]
+    coming = idle.run("dags", "next-execution", "custom", "-n", 2, "--field", "run_after").stdout
+    assert coming.split() == ["2024-01-08T00:00:00+00:00", "2024-01-15T00:00:00+00:00"]
+    assert "until 2024-01-15" in idle.run("dags", "test", "custom", "2024-01-17").stdout
+
+
+def test_a_file_outside_the_folder_is_tested_and_never_listed(idle, tmp_path, monkeypatch):
+    path = tmp_path / "draft.py"
+    path.write_text((idle.dags / "sales.py").read_text().replace('"sales"', '"draft"'))
+    monkeypatch.setitem(idle.env, "ABSENT_POOL", "1")
+    test = ("dags", "test", "draft", "-f", path, "--mark-success-pattern", "lo.*", "--show-dagrun")
+    output = idle.run(*test).stdout
+    assert "extracting" in output
+    assert "echo" not in output
+    assert r"load\nsuccess" in output
+    assert idle.json("dags", "list", "--columns", "dag_id,max_active_runs") == [
+        {"dag_id": "custom", "max_active_runs": "16"},
+        {"dag_id": "sales", "max_active_runs": "1"},
+    ]
+
+
+def test_a_dag_file_is_its_own_command(idle):
+    command = [sys.executable, idle.dags / "sales.py", "tasks", "list"]
+    assert subprocess.check_output(command, env=idle.env, text=True).split() == ["check", "extract", "load"]
+
+
+def test_a_graph_is_saved_as_a_picture(idle):
+    idle.run("dags", "show", "sales", "--save", "sales.png")
+    assert (idle.path / "sales.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("dags backfill sales -s 2024-01-01 --pool other", "--pool is not supported"),
+        ("dags list -B git", "the only bundle"),
+        ("dags list --columns dag_idd", "Did you mean 'dag_id'"),
+        ("tasks run sales load 2024-01-01 --local", "only the scheduler"),
+        ("tasks clear sales -t nothing -y", "No task's id matches"),
+        ("dags backfill sales -s 2024-02-01 -e 2024-01-01", "first date is after"),
+    ],
+)
+def test_a_refusal_gives_its_reason(idle, command, reason):
+    assert reason in refusal(idle, *command.split())
