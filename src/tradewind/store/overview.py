@@ -1,0 +1,205 @@
+"""Reads across DAGs, shaped for people: what failed, what waits, what runs, and lists to search."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, Select, Text, cast, func, or_, select, true, union
+
+from tradewind.model.records import Hold, RunRecord
+from tradewind.model.states import ACTIVE_RUN_STATES, FINISHED_STATES, RunState, TaskState
+from tradewind.store import runs
+from tradewind.store.dags import SUMMARY_COLUMNS, DagSummary
+from tradewind.store.scope import DagScope, within
+from tradewind.store.tables import (
+    alarm,
+    audit_entry,
+    dag,
+    dag_file,
+    dag_run,
+    dag_source,
+    dag_tag,
+    dag_version,
+    task_hold,
+    task_instance,
+)
+
+_RUNS = select(*runs.RECORD_COLUMNS)
+_other = dag_run.alias("other")
+_NEWEST_FIRST = (_other.c.sort_date.desc(), _other.c.id.desc())
+_OF_DAG = select(_other.c.id).where(_other.c.dag_id == dag.c.dag_id, ~_other.c.is_test).correlate(dag)
+_LAST_ENDED = _OF_DAG.where(_other.c.ended_at.is_not(None)).order_by(*_NEWEST_FIRST).limit(1)
+_LAST_STATE = _LAST_ENDED.with_only_columns(_other.c.state).scalar_subquery()
+_IS_ACTIVE = dag_run.c.state.in_(ACTIVE_RUN_STATES) & ~dag_run.c.is_test
+
+DAG_FILTERS = {
+    "active": ~dag.c.is_paused,
+    "paused": dag.c.is_paused,
+    "failing": or_(dag.c.has_import_error, _LAST_STATE.op("=", is_comparison=True)(RunState.FAILED)),
+    "running": dag.c.dag_id.in_(select(dag_run.c.dag_id).where(_IS_ACTIVE)),
+    "removed": dag.c.is_stale,
+}
+
+
+class Held(NamedTuple):
+    run: RunRecord
+    task_id: str
+    hold: Hold
+
+
+def _runs(db: Connection, query: Select[Any]) -> list[RunRecord]:
+    return [runs.record_of(row) for row in db.execute(query)]
+
+
+def _count(db: Connection, query: Select[Any]) -> int:
+    return db.scalar(query.with_only_columns(func.count(), maintain_column_froms=True).order_by(None)) or 0
+
+
+def failing(db: Connection, visible: DagScope, since: datetime) -> list[tuple[int, int]]:
+    """For each DAG in trouble, newest first: its last such run, and how many it has.
+
+    Trouble is a recent failure, a failed task in a run that goes on, or an unpaused DAG's last run.
+    """
+    has_failed_task = select(task_instance.c.run).where(
+        task_instance.c.run == dag_run.c.id, cast(task_instance.c.state, Text) + "" == TaskState.FAILED
+    )
+    troubled = union(
+        select(dag_run.c.id).where(dag_run.c.state == RunState.FAILED, dag_run.c.ended_at >= since),
+        select(dag_run.c.id).where(_IS_ACTIVE, has_failed_task.exists()),
+        select(_LAST_ENDED.scalar_subquery()).where(
+            ~dag.c.is_paused, ~dag.c.is_stale, DAG_FILTERS["failing"], ~dag.c.has_import_error
+        ),
+    )
+    last = func.max(dag_run.c.id)
+    query = select(last, func.count()).where(
+        dag_run.c.id.in_(troubled), ~dag_run.c.is_test, within(dag_run.c.dag_id, visible)
+    )
+    return [(run, count) for run, count in db.execute(query.group_by(dag_run.c.dag_id).order_by(last.desc()))]
+
+
+def held(db: Connection, visible: DagScope, limit: int) -> list[Held]:
+    """One task for each DAG and reason. What will never start by itself comes first."""
+    ranked = (
+        select(
+            task_hold,
+            func.row_number()
+            .over(partition_by=(dag_run.c.dag_id, task_hold.c.hold), order_by=task_hold.c.run)
+            .label("place"),
+        )
+        .join(dag_run)
+        .where(_IS_ACTIVE, within(dag_run.c.dag_id, visible))
+        .subquery()
+    )
+    query = _RUNS.add_columns(ranked.c.task_id, ranked.c.hold).join(ranked, ranked.c.run == dag_run.c.id)
+    lasting = cast(ranked.c.hold, Text).contains("missing_pool")
+    rows = db.execute(query.where(ranked.c.place == 1).order_by(lasting.desc(), dag_run.c.id).limit(limit))
+    return [Held(runs.record_of(row), row.task_id, row.hold) for row in rows]
+
+
+def in_paused_dags(db: Connection, visible: DagScope, limit: int) -> list[RunRecord]:
+    """The oldest unfinished run of each DAG that is paused."""
+    oldest = select(func.min(dag_run.c.id)).join(dag).where(_IS_ACTIVE, dag.c.is_paused)
+    oldest = oldest.where(within(dag.c.dag_id, visible)).group_by(dag_run.c.dag_id).limit(limit)
+    return runs.by_ids(db, list(db.scalars(oldest)))
+
+
+def overdue(db: Connection, visible: DagScope, limit: int) -> list[RunRecord]:
+    """Unfinished runs that have missed an SLA or a deadline."""
+    missed = dag_run.c.id.in_(select(alarm.c.run).where(alarm.c.missed))
+    return _runs(db, _RUNS.where(_IS_ACTIVE, missed, within(dag_run.c.dag_id, visible)).limit(limit))
+
+
+def active(db: Connection, visible: DagScope, limit: int) -> tuple[list[RunRecord], int]:
+    query = _RUNS.where(_IS_ACTIVE, within(dag_run.c.dag_id, visible))
+    return _runs(db, query.order_by(dag_run.c.state.desc(), dag_run.c.id).limit(limit)), _count(db, query)
+
+
+def progress(db: Connection, run_ids: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """How many of each run's tasks have finished, and how many it has."""
+    done = func.count().filter(task_instance.c.state.in_(FINISHED_STATES))
+    query = select(task_instance.c.run, done, func.count()).where(task_instance.c.run.in_(run_ids))
+    return {run: (some, total) for run, some, total in db.execute(query.group_by(task_instance.c.run))}
+
+
+def ended_since(db: Connection, visible: DagScope, state: RunState, since: datetime) -> int:
+    recent = select(dag_run.c.id).where(dag_run.c.state == state, dag_run.c.ended_at >= since)
+    return _count(db, recent.where(within(dag_run.c.dag_id, visible)))
+
+
+def upcoming(db: Connection, visible: DagScope, limit: int) -> list[DagSummary]:
+    due = select(*SUMMARY_COLUMNS).where(
+        dag.c.next_run_after.is_not(None), ~dag.c.is_paused, ~dag.c.is_stale, within(dag.c.dag_id, visible)
+    )
+    return [DagSummary(*row) for row in db.execute(due.order_by(dag.c.next_run_after).limit(limit))]
+
+
+def search_dags(
+    db: Connection,
+    visible: DagScope,
+    *,
+    words: str = "",
+    tag: str = "",
+    show: str = "",
+    limit: int,
+    offset: int = 0,
+) -> tuple[list[DagSummary], int]:
+    """Each word must stand somewhere in the id, name, tags, owners or task ids."""
+    query = select(*SUMMARY_COLUMNS).where(within(dag.c.dag_id, visible), DAG_FILTERS.get(show, true()))
+    if show != "removed":
+        query = query.where(~dag.c.is_stale)
+    searched = (dag.c.dag_id, dag.c.display_name, dag.c.tags, dag.c.owners, dag.c.task_ids)
+    for word in words.split()[:10]:
+        query = query.where(or_(*(cast(each, Text).icontains(word, autoescape=True) for each in searched)))
+    if tag:
+        query = query.where(dag.c.dag_id.in_(select(dag_tag.c.dag_id).where(dag_tag.c.tag == tag)))
+    rows = db.execute(query.order_by(dag.c.dag_id).limit(limit).offset(offset))
+    return [DagSummary(*row) for row in rows], _count(db, query)
+
+
+def summary(db: Connection, dag_id: str) -> DagSummary:
+    return DagSummary(*db.execute(select(*SUMMARY_COLUMNS).where(dag.c.dag_id == dag_id)).one())
+
+
+def recent_runs(db: Connection, dag_ids: Sequence[str], each: int) -> dict[str, list[RunRecord]]:
+    """Oldest first."""
+    newest = dag_run.c.id.in_(_OF_DAG.order_by(*_NEWEST_FIRST).limit(each))
+    query = _RUNS.select_from(dag).join(dag_run, newest).where(dag.c.dag_id.in_(dag_ids))
+    found = defaultdict(list)
+    for run in _runs(db, query.order_by(dag_run.c.sort_date, dag_run.c.id)):
+        found[run.dag_id].append(run)
+    return found
+
+
+def list_runs(
+    db: Connection, visible: DagScope, *, state: str = "", limit: int, offset: int = 0
+) -> list[RunRecord]:
+    query = _RUNS.where(within(dag_run.c.dag_id, visible), dag_run.c.state == state if state else true())
+    return _runs(db, query.order_by(dag_run.c.run_after.desc()).limit(limit).offset(offset))
+
+
+def audit(db: Connection, visible: DagScope, words: str, limit: int, offset: int) -> Sequence[Row[Any]]:
+    query = select(audit_entry).where(within(audit_entry.c.dag_id, visible))
+    searched = [audit_entry.c[name] for name in ("actor", "event", "dag_id", "run_id", "task_id", "details")]
+    for word in words.split()[:10]:
+        query = query.where(or_(*(cast(each, Text).icontains(word, autoescape=True) for each in searched)))
+    return db.execute(query.order_by(audit_entry.c.id.desc()).limit(limit).offset(offset)).all()
+
+
+def variable_readers(db: Connection, visible: DagScope, key: str) -> list[str]:
+    """DAGs whose file read the Variable when it was parsed, or whose source names it."""
+    named = or_(*(dag_source.c.source.contains(each, autoescape=True) for each in _mentions(key)))
+    in_source = select(dag_version.c.id).where(
+        dag_version.c.source_digest.in_(select(dag_source.c.digest).where(named))
+    )
+    maybe = select(dag_file.c.record).where(cast(dag_file.c.record, Text).contains('"variables":'))
+    paths = [record.file.path for record in db.scalars(maybe) if key in record.inputs.variables]
+    query = select(dag.c.dag_id).where(dag.c.version_id.in_(in_source) | dag.c.path.in_(paths))
+    return list(
+        db.scalars(query.where(~dag.c.is_stale, within(dag.c.dag_id, visible)).order_by(dag.c.dag_id))
+    )
+
+
+def _mentions(key: str) -> list[str]:
+    calls = [f"{call}({quote}{key}{quote}" for call in ("Variable.get", "value.get") for quote in "'\""]
+    return [*calls, *(f"var.{form}.{key}{end}" for form in ("value", "json") for end in " .}|")]

@@ -1,0 +1,95 @@
+"""What was typed into a form, and what is wrong with it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime, tzinfo
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from tradewind.model.errors import Conflict, Invalid
+
+
+def with_plain_newlines(text: str) -> str:
+    """Browsers send every line break as CR LF, whatever was typed."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Form:
+    def __init__(self, values: Mapping[str, object] = {}) -> None:
+        self.values: dict[str, list[str]] = {}
+        self.files: dict[str, tuple[str, bytes]] = {}
+        self.errors: dict[str, str] = {}
+        """By field; under the empty name, about the whole form."""
+        for name, value in values.items():
+            self[name] = "" if value is None else str(value)
+
+    def __getitem__(self, name: str) -> str:
+        return (self.all(name) or [""])[-1]
+
+    def __setitem__(self, name: str, value: str) -> None:
+        self.values[name] = [value]
+
+    def all(self, name: str) -> list[str]:
+        return self.values.get(name, [])
+
+    @property
+    def status(self) -> int:
+        return 400 if self.errors else 200
+
+    @contextmanager
+    def checking(self, name: str = "") -> Iterator[None]:
+        """A refusal ends the block, and stands beside this field."""
+        try:
+            yield
+        except (Invalid, Conflict) as error:
+            self.errors.setdefault(name, str(error))
+
+    def edited(self, name: str, before: str | None) -> str:
+        """The text; but if it was not touched, with the line breaks that it had."""
+        return before if before and with_plain_newlines(before) == self[name] else self[name]
+
+    def required(self, name: str) -> str:
+        if not self[name].strip():
+            self.errors[name] = "This is required."
+        return self[name]
+
+    def integer(self, name: str, least: int, most: int) -> int:
+        text = self[name].strip()
+        if len(text) < 20 and text.removeprefix("-").isdecimal() and least <= int(text) <= most:
+            return int(text)
+        self.errors[name] = f"Enter a whole number from {least:,} to {most:,}."
+        return least
+
+    def moment(self, name: str, zone: tzinfo) -> datetime | None:
+        if not self[name]:
+            return None
+        try:
+            given = datetime.fromisoformat(self[name])
+            local = given if given.tzinfo else given.replace(tzinfo=zone)
+            if local.utcoffset() == local.replace(fold=1).utcoffset():
+                return local.astimezone(UTC)
+            self.errors[name] = (
+                f"Clocks in {zone} skip or repeat that time. Switch to UTC to say which you mean."
+            )
+        except (ValueError, OverflowError):
+            self.errors[name] = "Enter a date and time, such as 2025-01-31T06:00."
+        return None
+
+
+async def _posted(request: Request) -> Form:
+    form = Form()
+    # The server's own limit on a request's size has been applied already.
+    async with request.form(max_part_size=1 << 30) as parts:
+        for name, value in parts.multi_items():
+            if not isinstance(value, str):
+                if value.filename:
+                    form.files[name] = value.filename, await value.read()
+            elif "\0" in value:
+                raise Invalid(f"The field {name!r} holds a NUL character.")
+            else:
+                form.values.setdefault(name, []).append(with_plain_newlines(value))
+    return form
+
+
+Posted = Annotated[Form, Depends(_posted)]

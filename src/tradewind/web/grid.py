@@ -1,0 +1,75 @@
+"""What surrounds every page of a DAG: its heading, and the grid of runs by tasks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tradewind.api.auth import READ, Resource
+from tradewind.model.records import DagRecord, RunRecord
+from tradewind.model.spec import DagSpec
+from tradewind.store import files, overview, overview_dag
+from tradewind.store.database import Connection
+from tradewind.web.view import View
+from tradewind.web.wording import seconds_of
+
+_WIDTHS = ("12", "25", "50")
+
+
+class Line(NamedTuple):
+    """A task, or the heading of a group."""
+
+    name: str
+    label: str
+    depth: int
+    is_group: bool = False
+
+
+def outline(spec: DagSpec) -> list[Line]:
+    """Upstream first, with the members of each group together."""
+    groups = {group.group_id: group for group in spec.groups}
+    members: dict[str | None, dict[tuple[str, bool], str]] = defaultdict(dict)
+    for task in spec.tasks:
+        label = task.display_name or task.task_id.removeprefix(f"{task.group_id}.")
+        members[task.group_id][task.task_id, False] = label + (" [ ]" if task.length else "")
+        group = groups.get(task.group_id or "")
+        while group:
+            members[group.parent_id][group.group_id, True] = group.label
+            group = groups.get(group.parent_id or "")
+
+    def below(parent: str | None, depth: int) -> Iterator[Line]:
+        for (name, is_group), label in members[parent].items():
+            yield Line(name, label, depth, is_group)
+            if is_group:
+                yield from below(name, depth + 1)
+
+    return list(below(None, 0))
+
+
+def heading(view: View, db: Connection, dag: DagRecord) -> dict[str, Any]:
+    is_told = dag.has_import_error and view.who.can(READ, Resource.IMPORT_ERRORS, dag.spec.dag_id)
+    broken = files.load(db, [dag.path]).get(dag.path) if is_told else None
+    return {"dag": dag, "summary": overview.summary(db, dag.spec.dag_id), "broken": broken}
+
+
+def with_grid(view: View, db: Connection, dag: DagRecord, run: RunRecord | None = None) -> dict[str, Any]:
+    dag_id, asked = dag.spec.dag_id, view.request.query_params.get("runs")
+    width = asked if asked in _WIDTHS else None
+    count = int(width or _WIDTHS[0])
+    runs = overview_dag.runs_up_to(db, dag_id, None, count)
+    if run and all(each.id != run.id for each in runs):
+        runs = overview_dag.runs_up_to(db, dag_id, run.order[0], count)
+    if not view.who.can(READ, Resource.RUNS, dag_id):
+        runs = []
+    ids = [each.id for each in runs]
+    states = overview_dag.states_by_task(db, ids) if view.who.can(READ, Resource.TASKS, dag_id) else {}
+    lines = outline(dag.spec)
+    former = states.keys() - {line.name for line in lines}
+    lines += [Line(name, name, 0) for name in sorted(former)]
+    longest = max(map(seconds_of, runs), default=0) or 1
+    grid = {
+        "columns": [(each, seconds_of(each) / longest) for each in runs],
+        "rows": [(line, ",".join(states.get(line.name, {}).get(each, "") for each in ids)) for line in lines],
+        "widths": _WIDTHS,
+        "count": count,
+    }
+    return heading(view, db, dag) | {"grid": grid, "width": width, "run": run}

@@ -1,0 +1,30 @@
+"""The address of each thing."""
+
+from urllib.parse import quote, urlencode
+
+from tradewind.model.records import RunRecord
+
+
+def _part(name: str) -> str:
+    return quote(name, safe=":")
+
+
+class Links:
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def __call__(self, path: str, /, **query: object) -> str:
+        given = {name: value for name, value in query.items() if value is not None and value != ""}
+        return f"{self.root}{path}{'?' if given else ''}{urlencode(given, doseq=True)}"
+
+    def dag(self, dag_id: str, below: str = "", /, **query: object) -> str:
+        return self(f"/dags/{_part(dag_id)}{below}", **query)
+
+    def run(self, run: RunRecord, below: str = "", /, **query: object) -> str:
+        return self.dag(run.dag_id, f"/runs/{_part(run.run_id)}{below}", **query)
+
+    def task(
+        self, run: RunRecord, task_id: str, map_index: int = -1, below: str = "", /, **query: object
+    ) -> str:
+        index = f"/mapped/{map_index}" if map_index >= 0 else ""
+        return self.run(run, f"/tasks/{_part(task_id)}{index}{below}", **query)

@@ -1,0 +1,53 @@
+"""A window on a log: its lines with their levels, filtered, and with the framework's frames marked."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from tradewind.runner import log_reading
+
+Level = Literal["", "INFO", "WARNING", "ERROR"]
+_RANKS = {"": 0, "DEBUG": 0, "INFO": 1, "WARNING": 2, "ERROR": 3, "CRITICAL": 4}
+_HEAD = re.compile(rf"\[([^\]]+)\] \{{[^}}]*\}} ({'|'.join(filter(None, _RANKS))}) - ")
+_FRAME = re.compile(r'  File "(.*)", line \d+')
+_FRAMEWORK = re.compile(
+    rf"^({re.escape(str(Path(__file__).parents[1]))}/|<frozen )|/site-packages/(tradewind|airflow)/"
+)
+_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_WINDOW = 128 << 10
+_MOST_SEARCHED = 8 << 20
+"""For one request. The page asks again from where it stopped."""
+
+Line = tuple[str, str, str, bool]
+"""Time, level, text, and whether it belongs to a frame of the framework."""
+
+
+def _lines(text: str, words: str, least: int) -> Iterator[Line]:
+    level, in_frame = "INFO", False
+    for line in _COLOURS.sub("", text).removesuffix("\n").split("\n") if text else ():
+        stamp, message = "", line
+        if head := _HEAD.match(line):
+            stamp, level, message = head[1], head[2], line[head.end() :]
+        if frame := _FRAME.match(message):
+            in_frame = bool(_FRAMEWORK.search(frame[1]))
+        elif not message.startswith("    "):
+            in_frame = False
+        if _RANKS[level] >= least and words in line.casefold():
+            yield stamp, level, message, in_frame and not words
+
+
+def look(path: Path, words: str, level: Level, before: int | None, after: int | None) -> dict[str, Any]:
+    """What follows the offset `after`; or else the last lines that match, up to `before`."""
+    words, least = words.casefold(), _RANKS[level]
+    if after is not None:
+        piece = log_reading.read(path, after, _WINDOW)
+        if piece.size - piece.end < _WINDOW:
+            return {"lines": list(_lines(piece.text, words, least)), "end": piece.end, "size": piece.size}
+    last = piece = log_reading.tail(path, limit=_WINDOW, before=before)
+    lines = list(_lines(piece.text, words, least))
+    while not lines and piece.start and last.end - piece.start < _MOST_SEARCHED:
+        piece = log_reading.tail(path, limit=_WINDOW, before=piece.start)
+        if words in piece.text.casefold():
+            lines = list(_lines(piece.text, words, least))
+    return {"lines": lines, "start": piece.start, "end": last.end, "size": last.size}

@@ -1,0 +1,45 @@
+"""Admin's pages that only show: users, configuration, providers and the audit log."""
+
+from typing import Annotated
+
+from fastapi import Response
+
+from tradewind.api.auth import READ, Resource
+from tradewind.compat import providers
+from tradewind.config import conf, listing
+from tradewind.store import accounts, overview
+from tradewind.web.view import PAGE_SIZE, PageNumber, View, needs, new_router, offset_of
+
+router = new_router()
+
+
+@router.get("/users")
+def user_list(view: Annotated[View, needs(READ, Resource.USERS)]) -> Response:
+    with view.store.read() as db:
+        return view.page("users", found=accounts.users(db))
+
+
+@router.get("/configuration")
+def configuration(view: Annotated[View, needs(READ, Resource.CONFIG)], q: str = "") -> Response:
+    is_exposed = conf.get("api", "expose_config", "False").lower() in ("true", "1", "non-sensitive-only")
+    settings = listing.settings() if is_exposed else []
+    found = [each for each in settings if q.lower() in f"{each.section} {each.key}"]
+    return view.page("configuration", found=found, q=q, is_exposed=is_exposed)
+
+
+@router.get("/providers")
+def provider_list(view: Annotated[View, needs(READ, Resource.PROVIDERS)]) -> Response:
+    return view.page("providers", found=providers.installed(), types=providers.connection_types())
+
+
+@router.get("/audit")
+def audit_log(
+    view: Annotated[View, needs(READ, Resource.AUDIT)], q: str = "", dag_id: str = "", page: PageNumber = 1
+) -> Response:
+    scope = view.who.dags(READ, Resource.AUDIT)
+    if dag_id:
+        view.who.require(READ, Resource.AUDIT, dag_id)
+        scope = frozenset([dag_id])
+    with view.store.read() as db:
+        found = overview.audit(db, scope, q, PAGE_SIZE, offset_of(page))
+    return view.page("audit", found=found, q=q, dag_id=dag_id, page=page)

@@ -1,0 +1,89 @@
+"""Running a DAG for past dates."""
+
+from datetime import datetime, timedelta
+from typing import Annotated, Literal, cast
+
+from fastapi import Path, Response
+
+from tradewind.api.auth import CREATE, EDIT, READ, Resource
+from tradewind.engine.actions import backfills as actions
+from tradewind.engine.actions import dags as dag_actions
+from tradewind.model.errors import NotFound
+from tradewind.store import backfills, dags
+from tradewind.store.backfills import BackfillRequest, Reprocess
+from tradewind.web.forms import Form, Posted
+from tradewind.web.grid import heading
+from tradewind.web.view import View, needs, new_router
+
+router = new_router()
+
+
+def _request(view: View, dag_id: str, form: Form) -> BackfillRequest | None:
+    form.required("first")
+    form.required("last")
+    first, last = form.moment("first", view.zone), form.moment("last", view.zone)
+    most = form.integer("max_active_runs", 1, actions.MOST_RUNS)
+    if form.errors or not (first and last):
+        return None
+    return BackfillRequest(
+        dag_id=dag_id,
+        from_date=first,
+        to_date=last,
+        conf=form["conf"].strip() or "{}",
+        reprocess=cast(Reprocess, form["reprocess"]),
+        max_active_runs=most,
+        run_backwards=bool(form["backwards"]),
+    )
+
+
+def _page(view: View, dag_id: str, form: Form) -> Response:
+    steps, status, refusal = [], form.status, Form()
+    if view.who.can(CREATE, Resource.BACKFILLS, dag_id) and (request := _request(view, dag_id, form)):
+        with refusal.checking():
+            plans = actions.dates(view.store, request)
+            with view.store.read() as db:
+                steps = actions.plan(db, request, plans)
+    with view.store.read() as db:
+        around, found = heading(view, db, dags.require(db, dag_id)), backfills.find(db, dag_id)
+    found.sort(key=lambda each: -each.id)
+    return view.page("backfills", status, **around, form=form, steps=steps, refusal=refusal, found=found[:20])
+
+
+@router.get("/dags/{dag_id}/backfills")
+def backfill_page(view: Annotated[View, needs(READ, Resource.BACKFILLS)], dag_id: str) -> Response:
+    now = datetime.now(view.zone)
+    week = {
+        "first": f"{now - timedelta(days=7):%Y-%m-%d}T00:00",
+        "last": f"{now - timedelta(days=1):%Y-%m-%d}T23:59",
+    }
+    return _page(view, dag_id, Form(week | {"reprocess": "none", "max_active_runs": "10", "conf": "{}"}))
+
+
+@router.post("/dags/{dag_id}/backfills")
+def create(view: Annotated[View, needs(CREATE, Resource.BACKFILLS)], dag_id: str, form: Posted) -> Response:
+    if not form["preview"] and (request := _request(view, dag_id, form)):
+        with form.checking():
+            plans = actions.dates(view.store, request)
+            with view.store.write() as db:
+                actions.create(db, view.who.actor, request, plans)
+                if form["unpause"]:
+                    dag_actions.set_paused(db, view.who.actor, dag_id, False)
+            return view.go(view.to.dag(dag_id, "/backfills"))
+    return _page(view, dag_id, form)
+
+
+@router.post("/dags/{dag_id}/backfills/{number}/{verb}")
+def steer(
+    view: Annotated[View, needs(EDIT, Resource.BACKFILLS)],
+    dag_id: str,
+    number: Annotated[int, Path(ge=0, lt=1 << 62)],
+    verb: Literal["pause", "resume", "cancel"],
+) -> Response:
+    with view.store.write() as db:
+        if backfills.require(db, number).dag_id != dag_id:
+            raise NotFound(f"DAG {dag_id!r} has no backfill {number}.")
+        if verb == "cancel":
+            actions.cancel(db, view.who.actor, number)
+        else:
+            actions.set_paused(db, view.who.actor, number, verb == "pause")
+    return view.go(view.to.dag(dag_id, "/backfills"))

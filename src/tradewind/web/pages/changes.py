@@ -1,0 +1,104 @@
+"""Retrying, clearing and marking, each shown before it is done."""
+
+from typing import Annotated
+
+from fastapi import Response
+
+from tradewind.api.auth import EDIT, READ, Resource
+from tradewind.engine.actions import tasks as actions
+from tradewind.model.errors import Conflict, Invalid
+from tradewind.model.records import DagRecord, RunRecord, TaskRecord
+from tradewind.model.states import FAILED_STATES, FINISHED_STATES, RunState, TaskState
+from tradewind.store import dags, runs, tasks
+from tradewind.store.database import Connection
+from tradewind.web.forms import Form, Posted
+from tradewind.web.grid import heading
+from tradewind.web.pages.runs import RUN
+from tradewind.web.trouble import to_retry
+from tradewind.web.view import View, needs, new_router
+from tradewind.web.wording import counted
+
+router = new_router()
+Editor = Annotated[View, needs(EDIT, Resource.TASKS)]
+
+
+@router.post(RUN + "/retry")
+def retry(view: Editor, dag_id: str, run_id: str, form: Posted) -> Response:
+    with view.store.write() as db:
+        dag, run = dags.require(db, dag_id), runs.require(db, dag_id, run_id)
+        if not (chosen := to_retry(db, dag, run)):
+            raise Conflict("No task of this run is in a failed state any more.")
+        actions.clear(db, view.who.actor, run, chosen)
+    when = " once it is unpaused" if dag.is_paused else ""
+    return view.go(
+        form["next"] or view.to.run(run), f"{dag_id} runs {counted(len(chosen), 'task')} again{when}."
+    )
+
+
+def _outcomes(form: Form) -> tuple[str, ...]:
+    return ("clear", "success", "failed", "skipped") if form["task_id"] else ("clear", "success", "failed")
+
+
+def _chosen(db: Connection, dag: DagRecord, run: RunRecord, form: Form) -> list[TaskRecord]:
+    if form["to"] not in _outcomes(form):
+        raise Invalid(f"Choose one of {', '.join(_outcomes(form))}.")
+    chosen = tasks.of_run(db, run.id)
+    if task_id := form["task_id"]:
+        dags.require_task(dag, task_id)
+        upstream, downstream = bool(form["upstream"]), bool(form["downstream"])
+        names = actions.with_relatives(dag.spec, [task_id], upstream=upstream, downstream=downstream)
+        if form["to"] != "clear" and not (upstream or downstream):
+            names = {task_id}
+        chosen = [task for task in chosen if task.task_id in names]
+        if index := form["map_index"]:
+            groups = {task.task_id: task.mapped_group for task in dag.spec.tasks}
+            aligned = {task_id, *(name for name in names if groups[name] and groups[name] == groups[task_id])}
+            chosen = [
+                task for task in chosen if task.task_id not in aligned or str(task.map_index) in (index, "-1")
+            ]
+    elif form["to"] != "clear":
+        kept = FINISHED_STATES if form["to"] == "failed" else {TaskState.SUCCESS}
+        return [task for task in chosen if task.state not in kept]
+    return [task for task in chosen if task.state in FAILED_STATES or not form["only_failed"]]
+
+
+def _page(view: View, dag_id: str, run_id: str, form: Form) -> Response:
+    view.who.require(READ, Resource.TASKS, dag_id)
+    with view.store.read() as db:
+        dag, run = dags.require(db, dag_id), runs.require(db, dag_id, run_id)
+        values = {
+            "run": run,
+            "form": form,
+            "chosen": _chosen(db, dag, run, form),
+            "outcomes": _outcomes(form),
+        }
+        return view.page("change", form.status, **heading(view, db, dag), **values)
+
+
+@router.get(RUN + "/change")
+def change_form(
+    view: Editor, dag_id: str, run_id: str, to: str = "clear", task_id: str = "", map_index: int | None = None
+) -> Response:
+    form = Form(
+        {"to": to, "task_id": task_id, "map_index": map_index, "downstream": 1 if to == "clear" else None}
+    )
+    return _page(view, dag_id, run_id, form)
+
+
+@router.post(RUN + "/change")
+def change(view: Editor, dag_id: str, run_id: str, form: Posted) -> Response:
+    if not form["preview"]:
+        with form.checking(), view.store.write() as db:
+            run, actor = runs.require(db, dag_id, run_id), view.who.actor
+            chosen = _chosen(db, dags.require(db, dag_id), run, form)
+            if form["to"] != "clear" and not form["task_id"]:
+                view.who.require(EDIT, Resource.RUNS, dag_id)
+                actions.mark_run(db, actor, run, RunState(form["to"]))
+            elif not chosen:
+                raise Invalid("No task fits that choice.")
+            elif form["to"] == "clear":
+                actions.clear(db, actor, run, chosen)
+            else:
+                actions.mark(db, actor, run, chosen, TaskState(form["to"]))
+            return view.go(view.to.run(run))
+    return _page(view, dag_id, run_id, form)

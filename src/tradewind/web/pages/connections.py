@@ -1,0 +1,91 @@
+"""Admin > Connections."""
+
+from typing import Annotated
+
+from fastapi import Response
+from msgspec.structs import replace
+
+from tradewind.api.auth import CREATE, DELETE, EDIT, READ, Resource
+from tradewind.compat import providers
+from tradewind.engine.actions import connections as actions
+from tradewind.model.errors import Invalid, NotFound
+from tradewind.model.requests.variables import ConnectionRecord
+from tradewind.secrets.connection_forms import from_uri
+from tradewind.store import connections
+from tradewind.web.forms import Form, Posted
+from tradewind.web.view import PAGE_SIZE, PageNumber, View, needs, new_router, offset_of
+
+router = new_router()
+Reader = Annotated[View, needs(READ, Resource.CONNECTIONS)]
+Creator = Annotated[View, needs(CREATE, Resource.CONNECTIONS)]
+_PARTS = ("conn_type", "host", "port", "schema", "login", "password", "extra")
+
+
+def _record(form: Form) -> ConnectionRecord:
+    conn_id, description = form.required("conn_id"), form["description"] or None
+    if form["uri"]:
+        with form.checking("uri"):
+            if any(form[name] for name in _PARTS):
+                raise Invalid("Give a URI or fill in the fields below, not both.")
+            return replace(from_uri(conn_id, form["uri"]), description=description)
+        return ConnectionRecord(conn_id)
+    form.required("conn_type")
+    port = form.integer("port", 0, 65535) if form["port"] else None
+    texts = {name: form[name] or None for name in _PARTS if name != "port"}
+    return ConnectionRecord(conn_id, description=description, port=port, **texts)
+
+
+def _page(view: View, form: Form, *, is_new: bool) -> Response:
+    return view.page(
+        "connection", form.status, form=form, is_new=is_new, types=sorted(providers.connection_types())
+    )
+
+
+def _save(view: View, form: Form, *, is_new: bool) -> Response:
+    record = _record(form)
+    if not form.errors:
+        with form.checking(), view.store.write() as db:
+            actions.save_connection(db, view.who.actor, record, exists=not is_new)
+            return view.go(view.to("/connections"), f"Saved {record.conn_id}.")
+    return _page(view, form, is_new=is_new)
+
+
+@router.get("/connections")
+def connection_list(view: Reader, q: str = "", page: PageNumber = 1) -> Response:
+    with view.store.read() as db:
+        found, total = connections.listing(db, search=q, limit=PAGE_SIZE, offset=offset_of(page))
+    return view.page("connections", found=found, total=total, q=q, page=page)
+
+
+@router.get("/connections/new")
+def new_form(view: Creator) -> Response:
+    return _page(view, Form(), is_new=True)
+
+
+@router.post("/connections/new")
+def create(view: Creator, form: Posted) -> Response:
+    return _save(view, form, is_new=True)
+
+
+@router.get("/connections/edit")
+def edit_form(view: Reader, conn_id: str) -> Response:
+    with view.store.read() as db:
+        if not (stored := connections.shown(db, conn_id)):
+            raise NotFound(f"There is no connection {conn_id!r}.")
+    if stored.error:
+        raise Invalid(f"{stored.error} Restore the key, or delete the connection and add it again.")
+    form = Form({name: getattr(stored, name) for name in ConnectionRecord.__struct_fields__})
+    return _page(view, form, is_new=False)
+
+
+@router.post("/connections/edit")
+def edit(view: Annotated[View, needs(EDIT, Resource.CONNECTIONS)], form: Posted) -> Response:
+    return _save(view, form, is_new=False)
+
+
+@router.post("/connections/delete")
+def delete(view: Annotated[View, needs(DELETE, Resource.CONNECTIONS)], form: Posted) -> Response:
+    with view.store.write() as db:
+        if not actions.delete_connection(db, view.who.actor, form["conn_id"]):
+            raise NotFound(f"There is no connection {form['conn_id']!r}.")
+    return view.go(view.to("/connections"), f"Deleted {form['conn_id']}.")

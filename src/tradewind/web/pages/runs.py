@@ -1,0 +1,89 @@
+"""A run: its tasks on a time line, with the path that decided how long it took."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from fastapi import Response
+
+from tradewind.api.auth import DELETE, EDIT, READ, Resource
+from tradewind.engine import why
+from tradewind.engine.actions import notes
+from tradewind.engine.actions import runs as actions
+from tradewind.model.spec import DagSpec
+from tradewind.model.states import ACTIVE_RUN_STATES, FINISHED_STATES, RunState
+from tradewind.store import dags, overview_dag, runs, tasks
+from tradewind.web.forms import Posted
+from tradewind.web.grid import with_grid
+from tradewind.web.trouble import trouble_in
+from tradewind.web.view import View, needs, new_router
+
+router = new_router()
+RUN = "/dags/{dag_id}/runs/{run_id}"
+
+
+def critical_path(spec: DagSpec, ends: Mapping[str, datetime]) -> set[str]:
+    """From the task that ended last, back through whichever upstream task it waited for longest."""
+    upstream = {task.task_id: task.upstream for task in spec.tasks}
+    path: set[str] = set()
+    candidates = list(ends)
+    while candidates:
+        path.add(last := max(candidates, key=ends.__getitem__))
+        candidates = [each for each in upstream.get(last, ()) if each in ends]
+    return path
+
+
+def _gantt(spec: DagSpec, spans: list[Any]) -> list[dict[str, Any]]:
+    now, order = datetime.now(UTC), {task.task_id: place for place, task in enumerate(spec.tasks)}
+    states = {span.task_id: overview_dag.URGENCY[span.rank] for span in spans}
+    ends = {
+        span.task_id: span.ended_at if span.ended_at and states[span.task_id] in FINISHED_STATES else now
+        for span in spans
+        if span.started_at and span.try_number
+    }
+    first = min((min(s.scheduled_at or now, s.started_at) for s in spans if s.task_id in ends), default=now)
+    whole = (max(ends.values(), default=now) - first).total_seconds() or 1
+    critical, rows = critical_path(spec, ends), []
+    for span in sorted(spans, key=lambda each: order.get(each.task_id, len(order))):
+        row = {"span": span, "state": states[span.task_id], "is_critical": span.task_id in critical}
+        if end := ends.get(span.task_id):
+            moments = (min(span.scheduled_at or now, span.started_at), span.started_at, end)
+            row["marks"] = [round(99 * (each - first).total_seconds() / whole, 2) for each in moments]
+            row["seconds"] = max((end - span.started_at).total_seconds(), 0)
+        rows.append(row)
+    return rows
+
+
+@router.get(RUN)
+def run_page(
+    view: Annotated[View, needs(READ, Resource.RUNS, Resource.TASKS)], dag_id: str, run_id: str
+) -> Response:
+    with view.store.read() as db:
+        dag, run = dags.require(db, dag_id), runs.require(db, dag_id, run_id)
+        held = list(tasks.holds_of(db, run.id))[:5] if run.state in ACTIVE_RUN_STATES else []
+        return view.page(
+            "run",
+            **with_grid(view, db, dag, run),
+            extras=overview_dag.run_extras(db, run.id),
+            trouble=trouble_in(db, dag, run),
+            reason=why.why_run(db, run) if run.state is RunState.QUEUED else None,
+            held={task_id: why.why_task(db, run, task_id) for task_id in held},
+            gantt=_gantt(dag.spec, list(overview_dag.spans(db, run.id))),
+        )
+
+
+@router.post(RUN + "/note")
+def note(
+    view: Annotated[View, needs(EDIT, Resource.RUNS)], dag_id: str, run_id: str, form: Posted
+) -> Response:
+    with view.store.write() as db:
+        run = runs.require(db, dag_id, run_id)
+        notes.set_run_note(db, view.who.actor, run, form["note"] or None)
+    return view.go(view.to.run(run))
+
+
+@router.post(RUN + "/delete")
+def delete(view: Annotated[View, needs(DELETE, Resource.RUNS)], dag_id: str, run_id: str) -> Response:
+    with view.store.write() as db:
+        actions.delete(db, view.who.actor, runs.require(db, dag_id, run_id))
+    return view.go(view.to.dag(dag_id), f"Deleted the run {run_id}.")

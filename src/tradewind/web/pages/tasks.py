@@ -1,0 +1,159 @@
+"""A task in a run: its log and tries, its details, and any question that it asks."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import Depends, Query, Response
+from fastapi.responses import FileResponse, JSONResponse
+
+from tradewind.api.auth import EDIT, READ, Resource
+from tradewind.engine import why
+from tradewind.engine.actions import human as human_actions
+from tradewind.engine.actions import notes
+from tradewind.model.errors import NotFound
+from tradewind.model.human import Person
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.states import TaskState
+from tradewind.runner import log_reading
+from tradewind.store import dags, human, overview_dag, runs, tasks
+from tradewind.store.database import Connection
+from tradewind.web import log_lines, param_fields
+from tradewind.web.forms import Form, Posted
+from tradewind.web.grid import with_grid
+from tradewind.web.pages.runs import RUN
+from tradewind.web.trouble import trouble_in
+from tradewind.web.view import PAGE_SIZE, PageNumber, View, needs, new_router, offset_of
+
+router = new_router()
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Response])
+Count = Annotated[int | None, Query(ge=0, lt=1 << 62)]
+_LONGEST_XCOM = 100_000
+_PLAIN = (TaskState.RUNNING, TaskState.SUCCESS, TaskState.FAILED)
+
+
+def _route(method: str, below: str = "") -> Callable[[Endpoint], Endpoint]:
+    def add(endpoint: Endpoint) -> Endpoint:
+        for index in ("", "/mapped/{map_index}"):
+            router.add_api_route(f"{RUN}/tasks/{{task_id}}{index}{below}", endpoint, methods=[method])
+        return endpoint
+
+    return add
+
+
+class _Address:
+    def __init__(self, dag_id: str, run_id: str, task_id: str, map_index: int = -1) -> None:
+        if not -1 <= map_index < 1 << 31:
+            raise NotFound(f"No task has the map index {map_index}.")
+        self.dag_id, self.run_id, self.task_id, self.map_index = dag_id, run_id, task_id, map_index
+
+    def load(self, db: Connection) -> tuple[RunRecord, TaskRecord]:
+        run = runs.require(db, self.dag_id, self.run_id)
+        return run, tasks.require(db, run, self.task_id, self.map_index)
+
+
+Address = Annotated[_Address, Depends()]
+
+
+def _instance(
+    view: View, db: Connection, at: _Address, tab: str, number: int | None, form: Form | None = None
+) -> Response:
+    dag, (run, task) = dags.require(db, at.dag_id), at.load(db)
+    tries = {each.try_number: each for each in tasks.tries(db, task)}
+    if number and number not in tries:
+        raise NotFound(f"Task {at.task_id!r} has no try {number}.")
+    values: dict[str, Any] = {}
+    if tab == "xcoms":
+        view.who.require(READ, Resource.XCOMS, at.dag_id)
+        values["xcoms"] = overview_dag.xcoms_of(db, task.key, _LONGEST_XCOM)
+    if view.who.can(READ, Resource.HUMAN_INPUT, at.dag_id) and (asked := human.get(db, task.key)):
+        fields = param_fields.fields_of(asked.question.params)
+        values |= {"asked": asked, "fields": fields, "form": form or param_fields.filled(fields)}
+    return view.page(
+        "task",
+        form.status if form else 200,
+        **with_grid(view, db, dag, run),
+        **values,
+        tab=tab,
+        task=task,
+        task_id=task.task_id,
+        spec=next((each for each in dag.spec.tasks if each.task_id == task.task_id), None),
+        tries=tries,
+        shown_try=tries[number] if number and number != task.try_number else task,
+        rendered=tasks.rendered_of(db, task.key),
+        note=tasks.note_of(db, task.key),
+        trouble=trouble_in(db, dag, run) if task.state is TaskState.FAILED else None,
+        reason=None if task.state in _PLAIN else why.why_task(db, run, task.task_id, task.map_index),
+    )
+
+
+@_route("GET")
+def task_page(
+    view: Annotated[View, needs(READ, Resource.TASKS)],
+    at: Address,
+    tab: Literal["log", "details", "xcoms"] = "log",
+    try_number: Count = None,
+    state: str = "",
+    page: PageNumber = 1,
+) -> Response:
+    with view.store.read() as db:
+        run = runs.require(db, at.dag_id, at.run_id)
+        first = overview_dag.instances(db, run.id, task_id=at.task_id, limit=1)
+        if at.map_index >= 0 or not first or first[0][0].map_index < 0:
+            return _instance(view, db, at, tab, try_number)
+        return view.page(
+            "mapped",
+            **with_grid(view, db, dags.require(db, at.dag_id), run),
+            task_id=at.task_id,
+            state=state,
+            page=page,
+            counts=overview_dag.state_counts(db, run.id, at.task_id),
+            found=overview_dag.instances(
+                db, run.id, task_id=at.task_id, state=state, limit=PAGE_SIZE, offset=offset_of(page)
+            ),
+        )
+
+
+@_route("GET", "/log")
+def log(
+    view: Annotated[View, needs(READ, Resource.LOGS)],
+    at: Address,
+    try_number: Count = None,
+    before: Count = None,
+    after: Count = None,
+    q: str = "",
+    level: log_lines.Level = "",
+    download: bool = False,
+) -> Response:
+    with view.store.read() as db:
+        path = log_reading.path_of(*at.load(db), try_number)
+    if not download:
+        return JSONResponse(
+            log_lines.look(path, q, level, before, after), headers={"Cache-Control": "no-store"}
+        )
+    if not path.is_file():
+        raise NotFound("This try has no log on this machine.")
+    return FileResponse(path, media_type="text/plain", filename=f"{at.dag_id}.{at.task_id}.{path.name}")
+
+
+@_route("POST", "/note")
+def note(view: Annotated[View, needs(EDIT, Resource.TASKS)], at: Address, form: Posted) -> Response:
+    with view.store.write() as db:
+        run, task = at.load(db)
+        notes.set_task_note(db, view.who.actor, run, task, form["note"] or None)
+    return view.go(view.to.task(run, at.task_id, at.map_index, tab="details"))
+
+
+@_route("POST")
+def answer(view: Annotated[View, needs(EDIT, Resource.HUMAN_INPUT)], at: Address, form: Posted) -> Response:
+    with form.checking(), view.store.write() as db:
+        run, task = at.load(db)
+        if not (asked := human.get(db, task.key)):
+            raise NotFound("This task asks nothing.")
+        values = param_fields.values_of(param_fields.fields_of(asked.question.params), form)
+        if not form.errors:
+            person = Person(str(view.who.user.id), view.who.name)
+            human_actions.respond(db, view.who.actor, run, task.key, form.all("option"), values, person)
+            return view.go(view.to.task(run, at.task_id, at.map_index))
+    view.who.require(READ, Resource.TASKS, at.dag_id)
+    with view.store.read() as db:
+        return _instance(view, db, at, "log", None, form)

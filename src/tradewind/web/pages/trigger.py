@@ -1,0 +1,89 @@
+"""Starting a run by hand, with a form made from the DAG's params."""
+
+import json
+from typing import Annotated, Any
+
+from fastapi import Response
+
+from tradewind.api.auth import CREATE, EDIT, READ, Resource
+from tradewind.engine.actions import dags as dag_actions
+from tradewind.engine.actions import runs as run_actions
+from tradewind.model.errors import Invalid
+from tradewind.model.records import DagRecord
+from tradewind.model.spec import ParamSpec
+from tradewind.store import dags, overview_dag, runs
+from tradewind.store.database import Connection
+from tradewind.web.forms import Form, Posted
+from tradewind.web.grid import heading
+from tradewind.web.param_fields import ParamField, fields_of, filled, values_of
+from tradewind.web.view import View, needs, new_router
+
+router = new_router()
+Starter = Annotated[View, needs(CREATE, Resource.RUNS)]
+_OTHER = ParamSpec(description="Keys that are not params", schema={"type": "object", "title": "Other conf"})
+
+
+class _Fields:
+    """Filled from the defaults, or from the conf of the run `like`."""
+
+    def __init__(self, view: View, db: Connection, dag: DagRecord, like: str) -> None:
+        given, params = {}, dag.spec.params
+        if like:
+            view.who.require(READ, Resource.RUNS, dag.spec.dag_id)
+            given = json.loads(runs.conf_of(db, runs.require(db, dag.spec.dag_id, like).id))
+        self.params = fields_of(params, given)
+        self.other = ParamField("", _OTHER, {key: value for key, value in given.items() if key not in params})
+        self.other.name = "conf"
+
+    def conf(self, form: Form) -> dict[str, Any]:
+        values = values_of(self.params, form)
+        with form.checking("conf"):
+            other = self.other.read(form["conf"].strip() or "{}")
+            if twice := other.keys() & {field.key for field in self.params}:
+                raise Invalid(f"{min(twice)!r} is a param, and has a field of its own.")
+            values |= other
+        return values
+
+
+def _page(view: View, db: Connection, dag: DagRecord, fields: _Fields, form: Form) -> Response:
+    may_read = view.who.can(READ, Resource.RUNS, dag.spec.dag_id)
+    recent = list(overview_dag.recent_confs(db, dag.spec.dag_id).items())[:5] if may_read else []
+    return view.page(
+        "trigger", form.status, **heading(view, db, dag), fields=fields, form=form, recent=recent
+    )
+
+
+@router.get("/dags/{dag_id}/trigger")
+def trigger_form(view: Starter, dag_id: str, like: str = "") -> Response:
+    with view.store.read() as db:
+        dag = dags.require(db, dag_id)
+        fields = _Fields(view, db, dag, like)
+        return _page(view, db, dag, fields, filled([*fields.params, fields.other], like=like, then="unpause"))
+
+
+@router.post("/dags/{dag_id}/trigger")
+def trigger(view: Starter, dag_id: str, form: Posted) -> Response:
+    with view.store.read() as db:
+        dag = dags.require(db, dag_id)
+        fields = _Fields(view, db, dag, form["like"])
+    conf, date, actor = fields.conf(form), form.moment("logical_date", view.zone), view.who.actor
+    if not form.errors:
+        with form.checking(), view.store.write() as db:
+            run = run_actions.trigger(
+                db,
+                actor,
+                dag_id,
+                run_id=form["run_id"] or None,
+                logical_date=date,
+                conf=json.dumps(conf),
+                note=form["note"] or None,
+            )
+            if dag.is_paused and form["then"] in ("unpause", "drain"):
+                view.who.require(EDIT, Resource.DAGS, dag_id)
+                if form["then"] == "drain":
+                    dag_actions.drain(db, actor, dag_id)
+                else:
+                    dag_actions.set_paused(db, actor, dag_id, False)
+            return view.go(view.to.run(run))
+    with view.store.read() as db:
+        return _page(view, db, dag, fields, form)

@@ -1,0 +1,163 @@
+"""What every page needs: who asks, their time zone, the templates, and errors as pages."""
+
+import json
+from collections.abc import Callable, Coroutine
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from http import HTTPStatus
+from typing import Annotated, Any
+from urllib.parse import quote, unquote
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import jinja2
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.routing import APIRoute
+from markupsafe import Markup
+
+from tradewind.api import auth
+from tradewind.api.auth import CREATE, DELETE, EDIT, READ, Principal, Resource
+from tradewind.api.errors import status_of
+from tradewind.model.errors import TradewindError
+from tradewind.store.database import Store
+from tradewind.timetables.specs import in_words
+from tradewind.web import wording
+from tradewind.web.links import Links
+
+PAGE_SIZE = 50
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+_SAID = "tradewind_said"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("tradewind.web"),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: "" if value is None else value,
+    )
+    names = ("duration", "took", "counted", "state_name", "sentence", "markdown", "shown")
+    templates.filters |= {name: getattr(wording, name) for name in names}
+    templates.filters |= {"in_words": in_words, "loads": json.loads}
+    templates.globals |= {"READ": READ, "CREATE": CREATE, "EDIT": EDIT, "DELETE": DELETE}
+    templates.globals |= {"R": Resource, "PAGE_SIZE": PAGE_SIZE}
+    return templates
+
+
+def _zone(request: Request) -> tzinfo:
+    try:
+        return UTC if request.cookies.get("tradewind_utc") else ZoneInfo(request.cookies["tradewind_zone"])
+    except (KeyError, ValueError, OSError, ZoneInfoNotFoundError):
+        return UTC
+
+
+class Visit:
+    """A request by anyone."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.store: Store = request.app.state.store
+        self.to = Links(request.app.root_path)
+        self.zone = _zone(request)
+
+    @property
+    def path(self) -> str:
+        """Below the server's prefix."""
+        return quote(str(self.request.scope["path"]).removeprefix(self.to.root), safe="/:")
+
+    def here(self, **changes: object) -> str:
+        query = self.request.query_params
+        return self.to(self.path, **{name: query.getlist(name) for name in query} | changes)
+
+    def date(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        year = "" if local.year == datetime.now(self.zone).year else f" {local.year}"
+        return f"{local:%b} {local.day}{year}, {local:%H:%M:%S}".removesuffix(":00")
+
+    def time(self, moment: datetime | None, *, relative: bool = False) -> Markup:
+        if moment is None:
+            return Markup()
+        exact = moment.astimezone(self.zone).isoformat(timespec="seconds")
+        text = wording.relative(moment) if relative else self.date(moment)
+        return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, text)
+
+    def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        said = unquote(self.request.cookies.get(_SAID, ""))
+        values |= {"view": self, "to": self.to, "who": getattr(self.request.state, "who", None), "said": said}
+        response = HTMLResponse(
+            _templates().get_template(f"{template}.html").render(values), status, _HEADERS
+        )
+        if said:
+            response.delete_cookie(_SAID)
+        return response
+
+    def go(self, target: str, say: str = "") -> Response:
+        """After a change. The next page says what was done."""
+        response = RedirectResponse(auth.local_path(self.request, target), 303)
+        if say:
+            response.set_cookie(_SAID, quote(say[:300]), max_age=30, httponly=True)
+        return response
+
+    def download(self, name: str, text: str) -> Response:
+        return Response(text, headers=_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'})
+
+
+class View(Visit):
+    """A request by someone who has signed in."""
+
+    def __init__(self, request: Request, who: auth.SignedIn) -> None:
+        super().__init__(request)
+        self.who: Principal = who
+        request.state.who = who
+
+
+SignedIn = Annotated[View, Depends()]
+
+
+def needs(action: str, *resources: Resource) -> Any:
+    """The view, if its user may do this in the DAG that the path names."""
+
+    async def check(view: SignedIn) -> View:
+        for resource in resources:
+            view.who.require(action, resource, view.request.path_params.get("dag_id"))
+        return view
+
+    return Depends(check)
+
+
+class _PageRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def answer(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except auth.NotSignedIn:
+                visit = Visit(request)
+                return visit.go(visit.to("/login", next=visit.here() if request.method == "GET" else None))
+            except TradewindError as error:
+                status, message = status_of(error), str(error)
+            except RequestValidationError as error:
+                status, message = 400, " ".join(f"{e['loc'][-1]}: {e['msg']}." for e in error.errors())
+            return Visit(request).page("error", status, title=HTTPStatus(status).phrase, message=message)
+
+        return answer
+
+
+def new_router() -> APIRouter:
+    return APIRouter(route_class=_PageRoute, include_in_schema=False)
+
+
+def offset_of(page: int) -> int:
+    return (page - 1) * PAGE_SIZE
