@@ -266,6 +266,18 @@ _TABLE = [
     Option("kerberos", "kinit_path", "kinit", "The `kinit` program."),
     Option("kerberos", "forwardable", "True", "Whether the ticket can be forwarded."),
     Option("kerberos", "include_ip", "True", "Whether the ticket names this machine's addresses."),
+    Option(
+        "scheduler",
+        "scheduler_health_check_threshold",
+        "30",
+        "Seconds of silence after which a scheduler counts as unhealthy.",
+    ),
+    Option(
+        "operators",
+        "allow_illegal_arguments",
+        "False",
+        "Let operators pass over arguments that they do not know, as Airflow 1.10 did.",
+    ),
 ]
 OPTIONS = {(option.section, option.key): option for option in _TABLE}
 CURRENT_NAMES = {old: name for name, option in OPTIONS.items() for old in option.moved_from}
@@ -280,13 +292,17 @@ TEST_CONFIG = {
 _SENSITIVE_ENDINGS = (
     "access_key",
     "api_key",
+    "apikey",
     "broker_url",
     "_dsn",
     "engine_args",
     "fernet_key",
     "flower_basic_auth",
     "_kwargs",
+    "passphrase",
+    "passwd",
     "password",
+    "private_key",
     "result_backend",
     "secret",
     "secret_key",
