@@ -1,12 +1,13 @@
 """The one application that serves the REST API and the pages."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 from urllib.parse import urlsplit
 
 from fastapi import FastAPI
 
 from tradewind import __version__
-from tradewind.api import errors
+from tradewind.api import errors, monitoring, reference, routes, tokens
 from tradewind.api.guard import Guard
 from tradewind.api.passwords import Passwords
 from tradewind.config import conf
@@ -19,6 +20,20 @@ def create_app(store: Store) -> FastAPI:
     app.state.store, app.state.passwords = store, Passwords(store)
     app.add_middleware(Guard)
     errors.install(app)
+    app.include_router(tokens.router)
+    app.include_router(monitoring.router)
+    declared = [
+        import_module(f"{routes.__name__}.{each.name}").route for each in iter_modules(routes.__path__)
+    ]
+    for route in declared:
+        route.add_to(app)
+    reference.install(app, [operation for route in declared for operation in route.operations])
+    app.state.single_sign_on = None
+    if conf.get("tradewind", "oidc_issuer"):
+        from tradewind.api import oidc
+
+        app.state.single_sign_on = oidc.provider()
+        app.include_router(oidc.router)
     # By name, since the pages are a layer above this one.
     if (__import__("pathlib").Path(__file__).parents[1] / "web/app.py").exists():
         import_module("tradewind.web.app").mount(app, store)

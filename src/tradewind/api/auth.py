@@ -70,7 +70,7 @@ def set_cookie(request: Request, response: Response, name: str, value: str, life
 
 def start_session(request: Request, response: Response, user: accounts.User) -> None:
     store = request.app.state.store
-    lifetime = timedelta(minutes=conf.getint("fab", "session_lifetime_minutes", 43200))
+    lifetime = timedelta(minutes=conf.getint("fab", "session_lifetime_minutes"))
     set_cookie(request, response, COOKIE, issue_token(store, user, lifetime), lifetime)
     with store.write() as db:
         audit.record(db, audit.Actor(user.username, "ui"), "sign_in")
@@ -106,7 +106,7 @@ def _refuse_other_sites(request: Request) -> None:
 
 
 def _by_basic(request: Request, encoded: str) -> accounts.User:
-    if not request.url.path.removeprefix(request.app.root_path).startswith(("/api/v1/", "/metrics")):
+    if not request.scope["path"].removeprefix(request.app.root_path).startswith(("/api/v1/", "/metrics")):
         raise NotSignedIn("Only /api/v1 takes Basic. Get a Bearer token from POST /auth/token.")
     try:
         username, _, password = base64.b64decode(encoded).decode().partition(":")
@@ -130,13 +130,13 @@ def principal(request: Request) -> Principal:
 SignedIn = Annotated[Principal, Depends(principal)]
 
 
-def needs(action: str, *resources: Resource) -> Any:
+def needs(action: str, *resources: Resource, is_list: bool = False) -> Any:
     """A dependency that gives the principal, if it may do this in the DAG that the path names."""
 
     async def check(request: Request, who: SignedIn) -> Principal:
         dag_id = request.path_params.get("dag_id")
         for resource in resources:
-            who.require(action, resource, None if dag_id == ANY else dag_id)
+            who.require(action, resource, None if is_list and dag_id == ANY else dag_id)
         return who
 
     return Depends(check)

@@ -11,7 +11,7 @@ from tradewind.config import conf
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        megabytes = conf.getint("tradewind", "max_request_mb", 16)
+        megabytes = conf.getint("tradewind", "max_request_mb")
         self._most = megabytes << 20
         self._too_big = f"The body is larger than [tradewind] max_request_mb, {megabytes} MB."
 

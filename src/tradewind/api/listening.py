@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tradewind.api import users
+from tradewind.api import sign_in_methods, users
 from tradewind.config import conf
 from tradewind.model.errors import TradewindError
 from tradewind.store.database import Store
@@ -19,8 +19,9 @@ _STOP_SECONDS = 5
 
 
 def listen(host: str | None = None, port: int | None = None) -> socket.socket:
-    host = host or conf.get("api", "host", "127.0.0.1")
-    port = conf.getint("api", "port", 8080) if port is None else port
+    sign_in_methods.check()
+    host = host or conf.get("api", "host")
+    port = conf.getint("api", "port") if port is None else port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=1024)
@@ -41,7 +42,7 @@ def announce(store: Store, listener: socket.socket, is_secure: bool) -> None:
 
 
 def _attend(store: Store, listener: socket.socket, stopped: socket.socket) -> None:
-    announce(store, listener, bool(conf.get("api", "ssl_cert", "")))
+    announce(store, listener, bool(conf.get("api", "ssl_cert")))
     command = [sys.executable, "-P", "-m", "tradewind.api", str(listener.fileno())]
     while stopped not in select.select([listener, stopped], [], [])[0]:
         # It stops at the end of its input, which comes when we say so, and also when we are killed.

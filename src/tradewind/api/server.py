@@ -17,7 +17,7 @@ _GRACE_SECONDS = 2
 
 
 def prepare(store: Store, cert: str | None = None, key: str | None = None) -> uvicorn.Server:
-    cert, key = cert or conf.get("api", "ssl_cert", ""), key or conf.get("api", "ssl_key", "")
+    cert, key = cert or conf.get("api", "ssl_cert"), key or conf.get("api", "ssl_key")
     if key and not cert:
         raise Invalid("[api] ssl_key is set, but ssl_cert is not.")
     config = uvicorn.Config(

@@ -1,0 +1,130 @@
+"""Reads a list's filters, order and page from a query string or a body."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Annotated, Any, NamedTuple, TypeVar, get_origin
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import BeforeValidator, FiniteFloat, TypeAdapter, ValidationError
+from starlette.datastructures import QueryParams
+
+from tradewind.api.inputs import Count, Moment, check_storable
+from tradewind.config import conf
+from tradewind.model.errors import Invalid, suggest
+from tradewind.store.listing import Filter, Wanted
+
+T = TypeVar("T")
+_MOST_VALUES = 500
+
+
+def _with_zone(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # An unescaped `+` arrives as a space.
+    date, mark, time = value.partition("T")
+    moment = datetime.fromisoformat(date + mark + time.replace(" ", "+"))
+    if moment.tzinfo:
+        return moment
+    from tradewind.sdk import timezone
+
+    return timezone.parse(moment.isoformat()).isoformat()
+
+
+When = Annotated[Moment, BeforeValidator(_with_zone)]
+_adapter = cache(TypeAdapter)
+
+
+class By(NamedTuple):
+    """A parameter that filters."""
+
+    field: str
+    test: str = "eq"
+    kind: Any = str
+
+
+def ranges(kind: Any = When, **fields: str) -> dict[str, By]:
+    tests = ("gt", "gte", "lt", "lte")
+    return {f"{name}_{test}": By(field, test, kind) for name, field in fields.items() for test in tests}
+
+
+def patterns(**fields: str) -> dict[str, By]:
+    tests = {"pattern": "like", "prefix_pattern": "prefix"}
+    return {f"{name}_{end}": By(field, tests[end]) for name, field in fields.items() for end in tests}
+
+
+DURATION = ranges(FiniteFloat, duration="duration")
+
+
+class Parameters:
+    def __init__(self, filters: Mapping[str, By] = {}, order: Mapping[str, str] = {}, **others: Any) -> None:
+        """`order` gives the field for each name in `order_by`; `others`, the types of what the route reads."""
+        self._filters, self._order = filters, order
+        self._kinds = {"limit": Count, "offset": Count, **({"order_by": list[str]} if order else {})}
+        self._kinds |= {name: by.kind for name, by in filters.items()} | others
+
+    def described(self) -> list[dict[str, Any]]:
+        return [{"name": name, "in": "query", "schema": _schema(kind)} for name, kind in self._kinds.items()]
+
+    def from_query(self, query: QueryParams, is_v1: bool) -> dict[str, Any]:
+        values: dict[str, Any] = dict(query)
+        for name in values:
+            if get_origin(self._kinds.get(name)) is list:
+                listed = query.getlist(name)
+                values[name] = [part for each in listed for part in each.split(",")] if is_v1 else listed
+        return self._checked(values, "query")
+
+    def from_body(self, body: dict[str, Any]) -> dict[str, Any]:
+        values = {
+            name.removeprefix("page_"): value for name, value in body.items() if value not in (None, [])
+        }
+        if isinstance(values.get("order_by"), str):
+            values["order_by"] = [values["order_by"]]
+        try:
+            check_storable(body)
+        except ValueError as error:
+            raise Invalid(f"The body is invalid: {error}.") from None
+        return self._checked(values, "body")
+
+    def _checked(self, values: dict[str, Any], where: str) -> dict[str, Any]:
+        for name, value in values.items():
+            if name not in self._kinds:
+                raise Invalid(f"This list does not support {name!r}.{suggest(name, self._kinds)}")
+            if isinstance(value, list | str) and len(value) > _MOST_VALUES:
+                raise Invalid(f"{name} is too long: it takes {_MOST_VALUES} values or characters.")
+            try:
+                values[name] = _adapter(self._kinds[name]).validate_python(value)
+            except ValidationError as error:
+                problems = [{**each, "loc": (where, name)} for each in error.errors()]
+                raise RequestValidationError(problems) from None
+        return values
+
+    def wanted(self, values: Mapping[str, Any], is_v1: bool) -> Wanted:
+        filters = [
+            Filter(by.field, by.test, values[name])
+            for name, by in self._filters.items()
+            if name in values and not (by.test in ("like", "prefix") and values[name] in ("~", ""))
+        ]
+        order = []
+        for given in values.get("order_by", ()):
+            if (name := given.removeprefix("-")) not in self._order:
+                raise Invalid(f"order_by takes {', '.join(self._order)}; not {name!r}.")
+            order.append(given.removesuffix(name) + self._order[name])
+        limit = values.get("limit", 100 if is_v1 else 50) or (100 if is_v1 else 0)
+        largest = conf.getint("api", "maximum_page_limit")
+        return Wanted(filters, order, min(limit, largest), values.get("offset", 0))
+
+
+def _schema(kind: Any) -> dict[str, Any]:
+    schema: dict[str, Any] = _adapter(kind).json_schema()
+    # References would point outside the document.
+    return {"type": "array", "items": {"type": "string"}} if "$defs" in schema else schema
+
+
+def page_of(items: Sequence[dict[str, T]], wanted: Wanted) -> tuple[list[dict[str, T]], int]:
+    """Orders and pages a short list that is not in the store as such."""
+    ordered = list(items)
+    for given in reversed(wanted.order):
+        name = given.removeprefix("-")
+        ordered.sort(key=lambda item: (item[name] is not None, item[name]), reverse=name != given)
+    return ordered[wanted.offset :][: wanted.limit], len(ordered)

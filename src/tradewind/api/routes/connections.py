@@ -1,0 +1,111 @@
+"""Connections. Secrets come back masked, and a mask that is sent back keeps the stored one."""
+
+from pydantic import Field
+
+from tradewind.api import bulk
+from tradewind.api.inputs import Body, UpdateMask
+from tradewind.api.lists import Parameters
+from tradewind.api.permissions import CREATE, DELETE, EDIT, READ, Resource
+from tradewind.api.routing import Call, Routes, Shown, collection
+from tradewind.engine.actions import connections as actions
+from tradewind.model.errors import Invalid, NotFound
+from tradewind.model.requests.variables import ConnectionRecord
+from tradewind.secrets.redaction import MASK
+from tradewind.store import connections
+
+route = Routes("Connections")
+_ONE = "/connections/{connection_id:path}"
+_FIELDS = ConnectionRecord.__struct_fields__[1:]
+_ORDER = {name: name for name in ("conn_id", "conn_type", "description", "host", "port")}
+_LIST = Parameters({}, _ORDER | {"connection_id": "conn_id", "id": "conn_id"}, connection_id_pattern=str)
+
+
+class Connection(Body):
+    unsupported = ("team_name",)
+    connection_id: str
+    conn_type: str
+    description: str | None = None
+    host: str | None = None
+    login: str | None = None
+    database: str | None = Field(None, alias="schema")
+    port: int | None = None
+    password: str | None = None
+    extra: str | None = None
+
+
+class ConnectionPatch(Connection):
+    connection_id: str = ""
+    conn_type: str = ""
+
+
+def _shown(call: Call, stored: connections.ShownConnection) -> Shown:
+    shown = {name: getattr(stored, name) for name in _FIELDS}
+    shown |= {"connection_id": stored.conn_id, "conn_type": stored.conn_type or ""}
+    if call.is_v1:
+        del shown["password"]
+        return shown
+    return shown | {"team_name": None}
+
+
+@route("GET /connections", READ, Resource.CONNECTIONS, _LIST)
+def list_connections(call: Call) -> Shown:
+    wanted = call.wanted()
+    found, total = connections.listing(
+        call.db,
+        search=call.given.get("connection_id_pattern", "").strip("%~"),
+        order_by=[*wanted.order, "conn_id"][0],
+        limit=wanted.limit,
+        offset=wanted.offset,
+    )
+    return collection("connections", (_shown(call, each) for each in found), total)
+
+
+def _stored(call: Call, connection_id: str) -> connections.ShownConnection:
+    if stored := connections.shown(call.db, connection_id):
+        return stored
+    raise NotFound(f"There is no connection {connection_id!r}.")
+
+
+@route(f"GET {_ONE}", READ, Resource.CONNECTIONS)
+def get_connection(call: Call, connection_id: str) -> Shown:
+    return _shown(call, _stored(call, connection_id))
+
+
+def _save(call: Call, connection_id: str, fields: Shown, exists: bool) -> Shown:
+    record = ConnectionRecord(connection_id, **{name: fields.get(name) for name in _FIELDS})
+    actions.save_connection(call.db, call.actor, record, exists=exists)
+    return get_connection(call, connection_id)
+
+
+@route("POST /connections", CREATE, Resource.CONNECTIONS, v2=201)
+def create_connection(call: Call, body: Connection) -> Shown:
+    return _save(call, body.connection_id, body.changes(None), exists=False)
+
+
+@route(f"PATCH {_ONE}", EDIT, Resource.CONNECTIONS)
+def patch_connection(
+    call: Call, connection_id: str, body: ConnectionPatch, update_mask: UpdateMask = None
+) -> Shown:
+    if body.connection_id not in ("", connection_id):
+        raise Invalid("The connection_id in the body differs from that in the path. It cannot be renamed.")
+    stored = _stored(call, connection_id)
+    kept = {name: getattr(stored, name) for name in _FIELDS}
+    if stored.error:
+        kept |= {"password": MASK, "extra": MASK}
+    return _save(call, connection_id, kept | body.changes(update_mask), exists=True)
+
+
+@route(f"DELETE {_ONE}", DELETE, Resource.CONNECTIONS, v1=204, v2=204)
+def delete_connection(call: Call, connection_id: str) -> None:
+    _stored(call, connection_id)
+    actions.delete_connection(call.db, call.actor, connection_id)
+
+
+_KEYED = bulk.Keyed(
+    Resource.CONNECTIONS, "connection_id", _stored, create_connection, patch_connection, delete_connection
+)
+
+
+@route("PATCH /connections", EDIT, Resource.CONNECTIONS, v1=None)
+def change_connections(call: Call, body: bulk.Bulk[Connection]) -> Shown:
+    return bulk.apply(call, _KEYED, body)

@@ -1,0 +1,77 @@
+"""The questions that tasks put to people, and the replies."""
+
+from typing import Any
+
+from msgspec import to_builtins
+
+from tradewind.api.inputs import Body, Index, Moment
+from tradewind.api.lists import By, Parameters, patterns, ranges
+from tradewind.api.permissions import EDIT, READ, Resource
+from tradewind.api.routes.dags import shown_params
+from tradewind.api.routes.tasks import MAPPED, RUN, TheTask, require_path, shown_tasks
+from tradewind.api.routing import Call, Routes, Shown, collection, nulls
+from tradewind.engine.actions import human as actions
+from tradewind.model.errors import Conflict
+from tradewind.model.human import Person
+from tradewind.model.records import TaskRecord
+from tradewind.model.states import TaskState
+from tradewind.store.listings import QUESTIONS
+
+route = Routes("Human input")
+_LIST = Parameters(
+    {
+        **patterns(dag_id="dag_id", task_id="task_id"),
+        **ranges(created_at="created_at"),
+        "task_id": By("task_id"),
+        "map_index": By("map_index", kind=Index),
+        "state": By("state", "in", list[TaskState]),
+        "response_received": By("is_answered", kind=bool),
+    },
+    {name: name for name in ("created_at", "responded_at", "dag_id", "run_id", "run_after")},
+)
+
+
+class Answer(Body):
+    chosen_options: list[str]
+    params_input: dict[str, Any] = {}
+    request_created_at: Moment | None = None
+
+
+def _shown(call: Call, row: Any) -> Shown:
+    unanswered = nulls("chosen_options responded_at responded_by_user") | {"params_input": {}}
+    return {
+        **to_builtins(row.request),
+        **(to_builtins(row.response) or unanswered),
+        "params": shown_params(row.request.params),
+        "created_at": row.created_at,
+        "response_received": row.response is not None,
+        "task_instance": shown_tasks(call, [TaskRecord(row.run, row.task_id, row.map_index)])[0],
+    }
+
+
+def _question(call: Call, task: TaskRecord) -> Any:
+    return QUESTIONS.one(call.db, f"question of task {task.task_id!r}", **task.key._asdict())
+
+
+@route(f"GET {RUN}/hitlDetails", READ, Resource.HUMAN_INPUT, _LIST, v1=None)
+def list_questions(call: Call, dag_id: str, dag_run_id: str) -> Shown:
+    require_path(call, dag_id, dag_run_id)
+    rows, total = QUESTIONS.page(call.db, call.in_dags(call.wanted(), dag_id, dag_run_id))
+    return collection("hitl_details", (_shown(call, row) for row in rows), total)
+
+
+@route(f"GET {MAPPED}/hitlDetails", READ, Resource.HUMAN_INPUT, v1=None)
+def get_question(call: Call, path: TheTask) -> Shown:
+    return _shown(call, _question(call, path.find(call)[1]))
+
+
+@route(f"PATCH {MAPPED}/hitlDetails", EDIT, Resource.HUMAN_INPUT, v1=None)
+def answer_question(call: Call, path: TheTask, body: Answer) -> Shown:
+    run, task = path.find(call)
+    if body.request_created_at not in (None, _question(call, task).created_at):
+        raise Conflict(f"Task {task.task_id!r} has asked again since request_created_at.")
+    person = Person(call.who.name, call.who.name)
+    reply = actions.respond(
+        call.db, call.actor, run, task.key, body.chosen_options, body.params_input, person
+    )
+    return {"responded_by": person, **to_builtins(reply)}

@@ -1,0 +1,233 @@
+"""Clearing, marking and annotating task instances."""
+
+from collections.abc import Collection, Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tradewind.api.inputs import Body, Index, Moment, UpdateMask
+from tradewind.api.permissions import EDIT, Resource
+from tradewind.api.routes.tasks import MAPPED, TASK, TaskPath, TheTask, shown_tasks
+from tradewind.api.routing import Call, Routes, Shown, collection, picked
+from tradewind.engine.actions import notes
+from tradewind.engine.actions import tasks as actions
+from tradewind.model.errors import Conflict, Invalid, NotFound
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.states import ACTIVE_RUN_STATES, FAILED_STATES, LIVE_STATES, TaskState
+from tradewind.scheduler.graph import Graph
+from tradewind.store import dags, runs, tasks
+from tradewind.store.listing import Filter, Wanted
+from tradewind.store.listings import RUNS
+
+route = Routes("Task instances")
+NewState = Literal["success", "failed", "skipped"]
+Chosen = list[tuple[RunRecord, list[TaskRecord]]]
+_REFERENCE = "task_id dag_id execution_date dag_run_id"
+
+
+class Reach(Body):
+    include_upstream: bool = False
+    include_downstream: bool = False
+    include_future: bool = False
+    include_past: bool = False
+
+
+class Clear(Reach):
+    unsupported = ("task_group_id", "task_instance_ids", "whole_expansion_ids", "keep_task_state")
+    dry_run: bool = True
+    dag_run_id: str | None = None
+    start_date: Moment | None = None
+    end_date: Moment | None = None
+    task_ids: Annotated[list[str | tuple[str, Index]], Field(min_length=1)] | None = None
+    only_failed: bool = True
+    only_running: bool = False
+    reset_dag_runs: bool = True
+    prevent_running_task: bool = False
+    note: str | None = None
+    # These change nothing here: a task always runs its file as it is now, and there are no sub-DAGs or loops.
+    run_on_latest_version: bool | None = None
+    include_subdags: bool = False
+    include_parentdag: bool = False
+    include_later_loop_iterations: bool = True
+
+
+class Patch(Reach):
+    new_state: NewState | None = None
+    note: str | None = None
+
+
+class Mark(Body):
+    new_state: NewState
+    dry_run: bool = True
+
+
+class MarkMany(Reach, Mark):
+    task_id: str
+    dag_run_id: str | None = None
+    execution_date: Moment | None = None
+
+
+class Note(Body):
+    note: str | None
+
+
+def _runs(call: Call, dag_id: str, *filters: Filter) -> list[RunRecord]:
+    wanted = Wanted([Filter("dag_id", "eq", dag_id), Filter("is_test", "eq", False), *filters])
+    return [runs.record_of(row) for row in RUNS.rows(call.db, wanted)]
+
+
+def _around(call: Call, run: RunRecord, reach: Reach) -> list[RunRecord]:
+    tests = [test for test, wanted in (("lt", reach.include_past), ("gt", reach.include_future)) if wanted]
+    return [
+        run,
+        *(r for test in tests for r in _runs(call, run.dag_id, Filter("sort_date", test, run.order[0]))),
+    ]
+
+
+def _instances(
+    call: Call, among: list[RunRecord], named: Collection[tuple[str, int | None]] | None
+) -> Iterator[tuple[RunRecord, list[TaskRecord]]]:
+    """`named` holds task ids, each with a map index or with None for all."""
+    for run in among:
+        yield (
+            run,
+            [
+                task
+                for task in tasks.of_run(call.db, run.id)
+                if named is None or (task.task_id, None) in named or (task.task_id, task.map_index) in named
+            ],
+        )
+
+
+def _reply(call: Call, chosen: Chosen) -> Shown:
+    shown = shown_tasks(call, (task for _, each in chosen for task in each))
+    if call.is_v1:
+        return {"task_instances": [picked(each, _REFERENCE) for each in shown]}
+    return collection("task_instances", shown)
+
+
+def _to_clear(call: Call, dag_id: str, body: Clear) -> Chosen:
+    dag = dags.require(call.db, dag_id)
+    if body.dag_run_id is not None:
+        if body.start_date or body.end_date:
+            raise Invalid("Give either dag_run_id, or start_date and end_date.")
+        among = _around(call, runs.require(call.db, dag_id, body.dag_run_id), body)
+    else:
+        if body.start_date and body.end_date and body.start_date > body.end_date:
+            raise Invalid("start_date is after end_date.")
+        bounds = {
+            "gte": not body.include_past and body.start_date,
+            "lte": not body.include_future and body.end_date,
+        }
+        among = _runs(
+            call, dag_id, *(Filter("sort_date", test, date) for test, date in bounds.items() if date)
+        )
+    named: set[tuple[str, int | None]] | None = None
+    if body.task_ids is not None:
+        named = {(each, None) if isinstance(each, str) else each for each in body.task_ids}
+        given = {dags.require_task(dag, task_id).task_id for task_id, _ in named}
+        reached = actions.with_relatives(
+            dag.spec, given, upstream=body.include_upstream, downstream=body.include_downstream
+        )
+        named |= {(task_id, None) for task_id in reached - given}
+    states = FAILED_STATES if body.only_failed else {TaskState.RUNNING} if body.only_running else None
+    found = (
+        (run, [task for task in each if states is None or task.state in states])
+        for run, each in _instances(call, among, named)
+    )
+    return [(run, each) for run, each in found if each]
+
+
+@route("POST /dags/{dag_id}/clearTaskInstances", EDIT, Resource.TASKS)
+def clear_task_instances(call: Call, dag_id: str, body: Clear) -> Shown:
+    if body.only_failed and body.only_running:
+        raise Invalid("only_failed and only_running exclude each other, and only_failed is true by default.")
+    chosen = _to_clear(call, dag_id, body)
+    for run, each in () if body.dry_run else chosen:
+        if body.prevent_running_task and any(task.state in LIVE_STATES for task in each):
+            raise Conflict(f"Run {run.run_id!r} has running tasks, and prevent_running_task is set.")
+        if not body.reset_dag_runs and run.state not in ACTIVE_RUN_STATES:
+            raise Invalid(f"Run {run.run_id!r} has ended, so its cleared tasks need reset_dag_runs to run.")
+        actions.clear(call.db, call.actor, run, each)
+        for task in each if body.note is not None else ():
+            notes.set_task_note(call.db, call.actor, run, task, body.note)
+    return _reply(call, chosen)
+
+
+def _to_mark(call: Call, run: RunRecord, task_id: str, map_index: int | None, reach: Reach) -> Chosen:
+    dag = dags.require(call.db, run.dag_id)
+    dags.require_task(dag, task_id)
+    graph, named = Graph(dag.spec), {(task_id, map_index)}
+    for upstream, wanted in ((True, reach.include_upstream), (False, reach.include_downstream)):
+        named |= {(each, None) for each in graph.relatives({task_id}, upstream=upstream) if wanted}
+    chosen = [(each, found) for each, found in _instances(call, _around(call, run, reach), named) if found]
+    if not chosen:
+        raise NotFound(f"Run {run.run_id!r} has no such instance of task {task_id!r}.")
+    return chosen
+
+
+def _mark(call: Call, chosen: Chosen, state: str) -> None:
+    for run, each in chosen:
+        if changed := [task for task in each if task.state != state]:
+            actions.mark(call.db, call.actor, run, changed, TaskState(state))
+
+
+def _to_patch(call: Call, path: TaskPath, body: Patch) -> Chosen:
+    run = runs.require(call.db, path.dag_id, path.run_id)
+    return _to_mark(call, run, path.task_id, None if path.map_index < 0 else path.map_index, body)
+
+
+@route(f"PATCH {TASK}", EDIT, Resource.TASKS, v1=None)
+@route(f"PATCH {MAPPED}", EDIT, Resource.TASKS, v1=None)
+def patch_task_instance(call: Call, path: TheTask, body: Patch, update_mask: UpdateMask = None) -> Shown:
+    chosen, changes = _to_patch(call, path, body), body.changes(update_mask)
+    if changes.get("new_state"):
+        _mark(call, chosen, changes["new_state"])
+    for run, each in chosen if "note" in changes else ():
+        for task in each:
+            if (run.run_id, task.task_id) == (path.run_id, path.task_id):
+                notes.set_task_note(call.db, call.actor, run, task, body.note)
+    return _reply(call, chosen)
+
+
+@route(f"PATCH {TASK}/dry_run", EDIT, Resource.TASKS, v1=None)
+@route(f"PATCH {MAPPED}/dry_run", EDIT, Resource.TASKS, v1=None)
+def preview_patch(call: Call, path: TheTask, body: Patch) -> Shown:
+    chosen = _to_patch(call, path, body)
+    return _reply(
+        call, [(run, [task for task in each if task.state != body.new_state]) for run, each in chosen]
+    )
+
+
+@route(f"PATCH {TASK}", EDIT, Resource.TASKS, v2=None)
+@route(f"PATCH {MAPPED}", EDIT, Resource.TASKS, v2=None)
+def mark_task_instance(call: Call, path: TheTask, body: Mark) -> Shown:
+    run, task = path.find(call)
+    if not body.dry_run:
+        _mark(call, [(run, [task])], body.new_state)
+    return picked(shown_tasks(call, [task])[0], _REFERENCE)
+
+
+@route("POST /dags/{dag_id}/updateTaskInstancesState", EDIT, Resource.TASKS, v2=None)
+def mark_task_instances(call: Call, dag_id: str, body: MarkMany) -> Shown:
+    if (body.dag_run_id is None) == (body.execution_date is None):
+        raise Invalid("Give either dag_run_id or execution_date.")
+    if body.execution_date is None:
+        run = runs.require(call.db, dag_id, body.dag_run_id or "")
+    elif dated := runs.by_date(call.db, dag_id, body.execution_date):
+        run = dated
+    else:
+        raise NotFound(f"DAG {dag_id!r} has no run with the date {body.execution_date.isoformat()}.")
+    found = _to_mark(call, run, body.task_id, None, body)
+    chosen = [(run, [task for task in each if task.state != body.new_state]) for run, each in found]
+    if not body.dry_run:
+        _mark(call, chosen, body.new_state)
+    return _reply(call, chosen)
+
+
+@route(f"PATCH {TASK}/setNote", EDIT, Resource.TASKS, v2=None)
+@route(f"PATCH {MAPPED}/setNote", EDIT, Resource.TASKS, v2=None)
+def set_task_note(call: Call, path: TheTask, body: Note) -> Shown:
+    run, task = path.find(call)
+    notes.set_task_note(call.db, call.actor, run, task, body.note)
+    return shown_tasks(call, [task])[0]

@@ -1,0 +1,239 @@
+"""Reading task instances, their tries and their links."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Any, NamedTuple
+
+from fastapi import Depends
+from pydantic import BeforeValidator
+
+from tradewind.api.auth import ANY
+from tradewind.api.inputs import Count, Index
+from tradewind.api.lists import DURATION, By, Parameters, patterns, ranges
+from tradewind.api.permissions import READ, Resource
+from tradewind.api.routes.versions import Versions, stable_id
+from tradewind.api.routing import Call, Routes, Shown, collection, nulls, picked
+from tradewind.engine import why
+from tradewind.model.errors import NotFound
+from tradewind.model.jobs import Rendered
+from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.states import FINISHED_STATES, LIVE_STATES, TaskState
+from tradewind.store import dags, runs, tasks
+from tradewind.store.listing import Filter, Wanted
+from tradewind.store.listings import DAGS, TASKS
+
+route = Routes("Task instances")
+RUN = "/dags/{dag_id}/dagRuns/{dag_run_id}"
+TASK = RUN + "/taskInstances/{task_id}"
+MAPPED = TASK + "/{map_index:signed}"
+_COPIED_TO_V1 = """task_id task_display_name dag_id dag_run_id start_date end_date duration state try_number
+    map_index max_tries hostname unixname pool pool_slots queue priority_weight operator queued_when pid
+    executor executor_config"""
+_STATES = list[
+    Annotated[TaskState | None, BeforeValidator(lambda v: None if v in ("none", "no_status") else v)]
+]
+_DATES = {
+    "start_date": "started_at",
+    "end_date": "ended_at",
+    "run_after": "run_after",
+    "logical_date": "logical_date",
+    "execution_date": "sort_date",
+}
+_OF_SPEC = ("pool", "queue", "executor", "operator")
+"""Filters on what the DAG says of a task, which is not stored with each instance."""
+_LIST = Parameters(
+    {
+        **ranges(**_DATES),
+        **DURATION,
+        **patterns(dag_id="dag_id", run_id="run_id"),
+        "state": By("state", "in", _STATES),
+        "task_id": By("task_id"),
+        "task_ids": By("task_id", "in", list[str]),
+        "dag_ids": By("dag_id", "in", list[str]),
+        "dag_run_ids": By("run_id", "in", list[str]),
+        "try_number": By("try_number", "in", list[Count]),
+        "map_index": By("map_index", "in", list[Index]),
+    },
+    _DATES
+    | {name: name for name in ("state", "duration", "map_index", "try_number", "task_id")}
+    | {"id": "run"},
+    **dict.fromkeys(_OF_SPEC, list[str]),
+)
+
+
+class TaskPath(NamedTuple):
+    dag_id: str
+    run_id: str
+    task_id: str
+    map_index: int
+
+    def find(self, call: Call) -> tuple[RunRecord, TaskRecord]:
+        run = runs.require(call.db, self.dag_id, self.run_id)
+        return run, tasks.require(call.db, run, self.task_id, self.map_index)
+
+
+async def _task_path(dag_id: str, dag_run_id: str, task_id: str, map_index: Index = -1) -> TaskPath:
+    return TaskPath(dag_id, dag_run_id, task_id, map_index)
+
+
+TheTask = Annotated[TaskPath, Depends(_task_path)]
+
+
+def seconds(start: datetime | None, end: datetime | None) -> float | None:
+    return (end - start).total_seconds() if start and end else None
+
+
+def operator_class(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def _shown_try(call: Call, versions: Versions, row: Any, task: Any) -> Shown:
+    spec, version = versions.task(row.version_id, row.task_id), versions.shown(row.version_id)
+    shown = {
+        "id": stable_id(row.dag_id, row.run_id, row.task_id, row.map_index, task.try_number),
+        "dag_id": row.dag_id,
+        "dag_run_id": row.run_id,
+        "task_id": row.task_id,
+        "map_index": row.map_index,
+        "state": task.state,
+        "try_number": task.try_number,
+        "max_tries": task.max_tries,
+        "scheduled_when": task.scheduled_at,
+        "queued_when": task.queued_at,
+        "start_date": task.started_at,
+        "end_date": task.ended_at,
+        "duration": seconds(task.started_at, task.ended_at),
+        "hostname": task.hostname or "",
+        "unixname": "",
+        "pid": None,
+        "task_display_name": spec.display_name or spec.task_id,
+        "dag_display_name": version["dag_display_name"],
+        "pool": spec.pool,
+        "pool_slots": spec.pool_slots,
+        "queue": spec.queue,
+        "priority_weight": spec.priority,
+        "operator": operator_class(spec.operator_class),
+        "operator_name": spec.operator,
+        "executor": spec.executor,
+        "executor_config": "{}",
+        "dag_version": version,
+        "state_reason": task.failure and task.failure.message,
+    }
+    return picked(shown, _COPIED_TO_V1) if call.is_v1 else shown
+
+
+def _shown(call: Call, versions: Versions, row: Any) -> Shown:
+    rendered = row.rendered or Rendered()
+    dates = {"logical_date": row.logical_date, "run_after": row.run_after, "in_loop": False}
+    index = str(row.map_index) if row.map_index >= 0 and not call.is_v1 else None
+    return {
+        **_shown_try(call, versions, row, row),
+        **({"execution_date": row.logical_date or row.run_after, "sla_miss": None} if call.is_v1 else dates),
+        **nulls("trigger triggerer_job"),
+        "note": row.note,
+        "rendered_map_index": rendered.map_label or index,
+        "rendered_fields": rendered.fields,
+    }
+
+
+def shown_tasks(call: Call, chosen: Iterable[TaskRecord]) -> list[Shown]:
+    keys, versions = {task.key for task in chosen}, Versions(call.db)
+    shown = []
+    for run in sorted({key.run for key in keys}):
+        wanted = Wanted().only("run", [run])
+        if len(keys) == 1:
+            wanted.only("task_id", [key.task_id for key in keys]).only(
+                "map_index", [k.map_index for k in keys]
+            )
+        shown += [_shown(call, versions, row) for row in TASKS.rows(call.db, wanted) if row[:3] in keys]
+    return shown
+
+
+def require_path(call: Call, dag_id: str, run_id: str = ANY) -> None:
+    """A list under a DAG or a run that does not exist is a 404, not an empty list."""
+    if dag_id != ANY:
+        dags.require(call.db, dag_id)
+        if run_id != ANY:
+            runs.require(call.db, dag_id, run_id)
+
+
+def _page(call: Call, wanted: Wanted, dag_id: str, run_id: str) -> Shown:
+    require_path(call, dag_id, run_id)
+    if asked := {name: call.given[name] for name in _OF_SPEC if name in call.given}:
+        pairs = [
+            (row.dag_id, task.task_id)
+            for row in DAGS.rows(call.db, call.in_dags(Wanted(), dag_id))
+            for task in row.spec.tasks
+            if all(
+                (operator_class(task.operator_class) if name == "operator" else getattr(task, name)) in values
+                for name, values in asked.items()
+            )
+        ]
+        wanted.filters.append(Filter("tasks", "", pairs))
+    rows, total = TASKS.page(call.db, call.in_dags(wanted, dag_id, run_id))
+    versions = Versions(call.db)
+    return collection("task_instances", (_shown(call, versions, row) for row in rows), total)
+
+
+@route(f"GET {RUN}/taskInstances", READ, Resource.TASKS, _LIST)
+def list_task_instances(call: Call, dag_id: str, dag_run_id: str) -> Shown:
+    return _page(call, call.wanted(), dag_id, dag_run_id)
+
+
+@route(f"POST {RUN}/taskInstances/list", READ, Resource.TASKS, _LIST)
+def search_task_instances(call: Call, dag_id: str, dag_run_id: str, body: Shown) -> Shown:
+    return _page(call, call.wanted(body), dag_id, dag_run_id)
+
+
+@route(f"GET {TASK}/listMapped", READ, Resource.TASKS, _LIST)
+def list_mapped(call: Call, dag_id: str, dag_run_id: str, task_id: str) -> Shown:
+    wanted = call.wanted().only("task_id", [task_id])
+    wanted.filters.append(Filter("map_index", "gte", 0))
+    return _page(call, wanted, dag_id, dag_run_id)
+
+
+@route(f"GET {TASK}", READ, Resource.TASKS)
+@route(f"GET {MAPPED}", READ, Resource.TASKS)
+def get_task_instance(call: Call, path: TheTask) -> Shown:
+    return shown_tasks(call, [path.find(call)[1]])[0]
+
+
+def _tries(call: Call, path: TaskPath) -> list[Shown]:
+    task, versions = path.find(call)[1], Versions(call.db)
+    row = TASKS.one(call.db, "such task instance", **task.key._asdict())
+    return [_shown_try(call, versions, row, each) for each in tasks.tries(call.db, task)]
+
+
+@route(f"GET {TASK}/tries", READ, Resource.TASKS)
+@route(f"GET {MAPPED}/tries", READ, Resource.TASKS)
+def list_tries(call: Call, path: TheTask) -> Shown:
+    shown = collection("task_instances", _tries(call, path))
+    # Airflow 2 documents the one name, and sends the other.
+    return shown | {"task_instances_history": shown["task_instances"]} if call.is_v1 else shown
+
+
+@route(f"GET {TASK}/tries/{{task_try_number}}", READ, Resource.TASKS)
+@route(f"GET {MAPPED}/tries/{{task_try_number}}", READ, Resource.TASKS)
+def get_try(call: Call, path: TheTask, task_try_number: int) -> Shown:
+    for each in _tries(call, path):
+        if each["try_number"] == task_try_number:
+            return each
+    raise NotFound(f"Task {path.task_id!r} has no try {task_try_number}.")
+
+
+@route(f"GET {TASK}/dependencies", READ, Resource.TASKS)
+@route(f"GET {MAPPED}/dependencies", READ, Resource.TASKS)
+def list_dependencies(call: Call, path: TheTask) -> Shown:
+    run, task = path.find(call)
+    if task.state in FINISHED_STATES | LIVE_STATES:
+        return {"dependencies": []}
+    reason = why.why_task(call.db, run, task.task_id, task.map_index)
+    return {"dependencies": [{"name": "Waiting", "reason": reason}]}
+
+
+@route(f"GET {TASK}/links", READ, Resource.TASKS)
+def list_links(call: Call, path: TheTask) -> Shown:
+    run, task = path.find(call)
+    declared = Versions(call.db).task(run.version_id, task.task_id).links
+    links = dict.fromkeys(declared) | (tasks.rendered_of(call.db, task.key) or Rendered()).links
+    return links if call.is_v1 else {"extra_links": links, "total_entries": len(links)}

@@ -1,0 +1,126 @@
+"""A DAG's versions and source."""
+
+import base64
+import uuid
+from typing import Any
+
+from fastapi.responses import PlainTextResponse
+
+from tradewind.api.inputs import Count
+from tradewind.api.lists import By, Parameters
+from tradewind.api.permissions import EDIT, READ, Forbidden, Resource
+from tradewind.api.routing import Call, Routes, Shown, collection, nulls
+from tradewind.model.errors import NotFound
+from tradewind.model.spec import TaskSpec
+from tradewind.store import dags, files, inbox
+from tradewind.store.database import Connection
+from tradewind.store.listings import DAGS, SOURCES, VERSION_SPECS, VERSIONS
+
+route = Routes("DAG versions")
+BUNDLE = "dags-folder"
+
+
+def stable_id(*parts: object) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, repr(parts)))
+
+
+def file_token(path: str) -> str:
+    """It is only ever looked up among the known files, so it needs no signature."""
+    return base64.urlsafe_b64encode(path.encode()).decode().rstrip("=")
+
+
+def _path_of(db: Connection, token: str) -> str:
+    for path in files.load(db):
+        if file_token(path) == token:
+            return path
+    raise NotFound("No DAG file has that token.")
+
+
+def _shown(row: Any) -> Shown:
+    return nulls("bundle_version bundle_url") | {
+        "id": stable_id(row.dag_id, row.number),
+        "version_number": row.number,
+        "dag_id": row.dag_id,
+        "dag_display_name": row.display_name,
+        "bundle_name": BUNDLE,
+        "created_at": row.created_at,
+    }
+
+
+class Versions:
+    """Reads each version that a reply mentions once."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._shown: dict[int, Shown] = {}
+        self._tasks: dict[int, dict[str, TaskSpec]] = {}
+
+    def shown(self, version_id: int) -> Shown:
+        if version_id not in self._shown:
+            self._shown[version_id] = _shown(VERSIONS.one(self._db, "such version", id=version_id))
+        return self._shown[version_id]
+
+    def task(self, version_id: int, task_id: str) -> TaskSpec:
+        if version_id not in self._tasks:
+            spec = VERSION_SPECS.one(self._db, "such version", id=version_id).spec
+            self._tasks[version_id] = {task.task_id: task for task in spec.tasks}
+        return self._tasks[version_id].get(task_id) or TaskSpec(task_id=task_id, operator="")
+
+
+def _version(call: Call, dag_id: str, number: int | None) -> Any:
+    latest = dags.require(call.db, dag_id).version_id
+    which = {"id": latest} if number is None else {"number": number}
+    return VERSIONS.one(call.db, f"version {number} of DAG {dag_id!r}", dag_id=dag_id, **which)
+
+
+_LIST = Parameters({"version_number": By("number", kind=Count)}, {"id": "id", "version_number": "number"})
+
+
+@route("GET /dags/{dag_id}/dagVersions", READ, Resource.VERSIONS, _LIST, v1=None)
+def list_versions(call: Call, dag_id: str) -> Shown:
+    if dag_id != "~":
+        dags.require(call.db, dag_id)
+    rows, total = VERSIONS.page(call.db, call.in_dags(call.wanted(), dag_id))
+    return collection("dag_versions", map(_shown, rows), total)
+
+
+@route("GET /dags/{dag_id}/dagVersions/{version_number:signed}", READ, Resource.VERSIONS, v1=None)
+def get_version(call: Call, dag_id: str, version_number: Count) -> Shown:
+    return _shown(_version(call, dag_id, version_number))
+
+
+def _require_whole_file(call: Call, path: str, action: str, resource: Resource) -> None:
+    scope = call.who.dags(action, resource)
+    defined = {row.dag_id for row in DAGS.having(call.db, path=path)}
+    if scope is not None and not (defined and defined <= scope):
+        raise Forbidden(f"This takes {action} on {resource} in every DAG of the file.")
+
+
+def _source(call: Call, dag_id: str, number: int | None) -> Any:
+    version = _version(call, dag_id, number)
+    _require_whole_file(call, dags.require(call.db, dag_id).path, READ, Resource.CODE)
+    source = SOURCES.one(call.db, "source for that version", digest=version.source_digest).source
+    accept = call.request.headers.get("accept", "")
+    if "json" not in accept and (call.is_v1 or "text/plain" in accept):
+        return PlainTextResponse(source)
+    about = {"dag_id": dag_id, "version_number": version.number, "dag_display_name": version.display_name}
+    return {"content": source} | ({} if call.is_v1 else about)
+
+
+@route("GET /dagSources/{dag_id}", READ, Resource.CODE, v1=None)
+def get_source(call: Call, dag_id: str, version_number: Count | None = None) -> Any:
+    return _source(call, dag_id, version_number)
+
+
+@route("GET /dagSources/{file_token}", READ, Resource.CODE, v2=None)
+def get_file_source(call: Call, file_token: str) -> Any:
+    if defined := dags.defined_in(call.db, _path_of(call.db, file_token)):
+        return _source(call, defined[0], None)
+    raise NotFound("That file defines no DAG.")
+
+
+@route("PUT /parseDagFile/{file_token}", EDIT, Resource.DAGS, v1=201, v2=201)
+def parse_again(call: Call, file_token: str) -> None:
+    path = _path_of(call.db, file_token)
+    _require_whole_file(call, path, EDIT, Resource.DAGS)
+    inbox.post(call.db, "reparse", path)

@@ -1,0 +1,166 @@
+"""How a REST operation is declared: once for both versions, and never without a permission."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from starlette.convertors import IntegerConvertor, register_url_convertor
+
+from tradewind.api import auth
+from tradewind.api.lists import Parameters
+from tradewind.api.permissions import READ, Principal, Resource
+from tradewind.model.errors import Invalid
+from tradewind.store.database import Connection, Store
+from tradewind.store.listing import Wanted
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+Shown = dict[str, Any]
+_READ_ELSEWHERE = {"map_index", "fields"}
+
+
+class _Signed(IntegerConvertor):
+    regex = "-?[0-9]{1,18}"
+
+
+register_url_convertor("signed", _Signed())
+
+
+class Call:
+    """One request, with its transaction: committed before the reply is sent, undone by any error."""
+
+    def __init__(self, request: Request, who: Principal, operation: "Operation", version: int) -> None:
+        self.request, self.who, self.actor, self.is_v1 = request, who, who.actor, version == 1
+        self.store: Store = request.app.state.store
+        self.resources = ExitStack()
+        self.given: dict[str, Any] = {}
+        """A list's parameters."""
+        self._operation = operation
+
+    @cached_property
+    def db(self) -> Connection:
+        """Opened on first use, so that slow work can come before the write lock."""
+        return self.resources.enter_context(
+            self.store.read() if self._operation.action == READ else self.store.write()
+        )
+
+    def wanted(self, body: Shown | None = None) -> Wanted:
+        parameters = self._operation.parameters
+        assert parameters, "The operation declares no list."
+        query = self.request.query_params
+        self.given = parameters.from_query(query, self.is_v1) if body is None else parameters.from_body(body)
+        return parameters.wanted(self.given, self.is_v1)
+
+    def in_dags(self, wanted: Wanted, dag_id: str = auth.ANY, run_id: str = auth.ANY) -> Wanted:
+        """Keeps a list to what the path names, and to the DAGs in which this operation is allowed."""
+        for field, value in (("dag_id", dag_id), ("run_id", run_id)):
+            wanted.only(field, None if value == auth.ANY else [value])
+        return wanted.only("dag_id", self.who.dags(self._operation.action, self._operation.resource))
+
+
+class Operation(NamedTuple):
+    handler: Callable[..., Any]
+    method: str
+    path: str
+    action: str
+    resource: Resource
+    statuses: dict[int, int]
+    """For each version that has it."""
+    parameters: Parameters | None
+
+
+class Routes:
+    def __init__(self, tag: str) -> None:
+        self._tag = tag
+        self.operations: list[Operation] = []
+
+    def __call__(
+        self,
+        line: str,
+        action: str,
+        resource: Resource,
+        parameters: Parameters | None = None,
+        *,
+        v1: int | None = 200,
+        v2: int | None = 200,
+    ) -> Callable[[Handler], Handler]:
+        """`line` is a method and a path. `v1` and `v2` are the status of success; None leaves it out."""
+
+        def declare(handler: Handler) -> Handler:
+            method, path = line.split()
+            statuses = {version: status for version, status in ((1, v1), (2, v2)) if status}
+            self.operations.append(Operation(handler, method, path, action, resource, statuses, parameters))
+            return handler
+
+        return declare
+
+    def add_to(self, app: FastAPI) -> None:
+        for operation in self.operations:
+            for version, status in operation.statuses.items():
+                app.add_api_route(
+                    f"/api/v{version}{operation.path}",
+                    _endpoint(operation, version),
+                    methods=[operation.method],
+                    status_code=status,
+                    name=operation.handler.__name__,
+                    description=f"Needs {operation.action} on {operation.resource}.",
+                    tags=[f"v{version} {self._tag}"],
+                )
+
+
+def encoded(data: Any, is_v1: bool, status: int = 200) -> Response:
+    # Airflow 2 writes UTC as +00:00, and 3 as Z.
+    body = json.dumps(data, default=datetime.isoformat) if is_v1 else msgspec.json.encode(data)
+    return Response(None if status == 204 else body, status, media_type="application/json")
+
+
+def _endpoint(operation: Operation, version: int) -> Callable[..., Response]:
+    def endpoint(request: Request, who: Principal, **arguments: Any) -> Response:
+        call = Call(request, who, operation, version)
+        if not operation.parameters and (unknown := request.query_params.keys() - known):
+            raise Invalid(f"This operation does not support {', '.join(map(repr, sorted(unknown)))}.")
+        with call.resources:
+            result = operation.handler(call, **arguments)
+            if isinstance(result, Response):
+                return result
+            return encoded(result, call.is_v1, operation.statuses[version])
+
+    allowed = auth.needs(operation.action, operation.resource, is_list=bool(operation.parameters))
+    named = inspect.Parameter.KEYWORD_ONLY
+    own = list(inspect.signature(operation.handler).parameters.values())[1:]
+    known = {each.name for each in own} | _READ_ELSEWHERE
+    endpoint.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [
+            inspect.Parameter("request", named, annotation=Request),
+            inspect.Parameter("who", named, default=allowed),
+            *(each.replace(kind=named) for each in own),
+        ]
+    )
+    return endpoint
+
+
+def collection(name: str, items: Iterable[Any], total: int | None = None) -> Shown:
+    listed = list(items)
+    return {name: listed, "total_entries": len(listed) if total is None else total}
+
+
+def picked(shown: Shown, names: str) -> Shown:
+    return {name: shown[name] for name in names.split()}
+
+
+def nulls(names: str) -> Shown:
+    """Airflow's fields that have no counterpart here."""
+    return dict.fromkeys(names.split())
+
+
+def only_fields(call: Call, shown: Shown) -> Shown:
+    """v1's `fields` parameter."""
+    names = [name for each in call.request.query_params.getlist("fields") for name in each.split(",")]
+    if unknown := set(names) - shown.keys():
+        raise Invalid(f"fields names unknown fields: {', '.join(sorted(unknown))}.")
+    return {name: shown[name] for name in names} if names else shown

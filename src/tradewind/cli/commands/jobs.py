@@ -1,0 +1,25 @@
+"""`jobs`."""
+
+import socket
+from argparse import Namespace
+
+from tradewind.api.health import is_alive
+from tradewind.model.errors import Invalid, TradewindError
+from tradewind.store import status
+from tradewind.store.database import Store
+
+
+def check(args: Namespace) -> None:
+    if args.local and args.hostname:
+        raise Invalid("Give either --hostname or --local.")
+    hostname = socket.gethostname() if args.local else args.hostname
+    with Store.open().read() as db:
+        engines = [
+            each for each in status.recent(db) if not each.ended_at and hostname in (None, each.hostname)
+        ]
+    alive = sum(map(is_alive, engines[: args.limit or None]))
+    if not alive:
+        raise TradewindError("No alive jobs found.")
+    if alive > 1 and not args.allow_multiple:
+        raise TradewindError(f"Found {alive} alive jobs. Pass --allow-multiple if that is as it should be.")
+    print("Found one alive job." if alive == 1 else f"Found {alive} alive jobs.")
