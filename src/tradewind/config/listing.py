@@ -1,7 +1,10 @@
 """The configuration as people read it: listed, checked, and written out with its documentation."""
 
+import difflib
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tradewind.config.airflow_options import Name, airflow_defaults
@@ -14,7 +17,6 @@ from tradewind.config.parser import (
     provider_defaults,
     read_as,
 )
-from tradewind.model.errors import suggest
 
 HIDDEN = "< hidden >"
 
@@ -47,24 +49,29 @@ def default_settings() -> list[Setting]:
 
 def spelling_hint(name: Name) -> str:
     known = {*OPTIONS, *airflow_defaults()} - {name}
-    if elsewhere := sorted(section for section, key in known if key == name[1]):
-        return f" Did you mean '[{elsewhere[0]}] {name[1]}'?"
-    return suggest(f"[{name[0]}] {name[1]}", (f"[{section}] {key}" for section, key in known))
+    by_key = {key: section for section, key in sorted(known, key=lambda each: (each[0] == name[0], each))}
+    nearest = difflib.get_close_matches(name[1], by_key, n=1, cutoff=0.8)
+    return f" Did you mean '[{by_key[nearest[0]]}] {nearest[0]}'?" if nearest else ""
 
 
 def findings() -> Iterator[Finding]:
     """The options that are set to what they cannot take, and those that nothing here reads."""
     yield from (Finding("invalid", *name, message) for name, message in conf.faults())
+    own_sections = {"tradewind", *(section for section, _ in airflow_defaults())}
+    generated = conf.generated_defaults()
     for written, source in conf.given():
         if (name := read_as(written)) in OPTIONS or name in provider_defaults():
             continue
         subject = f"[{written[0]}] {written[1]} ({source})"
-        if name not in airflow_defaults():
+        if name in airflow_defaults():
+            if written not in generated or conf.get(*written, "") != generated[written]:
+                yield Finding(
+                    "no effect", *written, f"{subject} is an option of Airflow's that has no effect here."
+                )
+        elif generated and name[0] not in own_sections:
+            yield Finding("no effect", *written, f"{subject} is read by no provider that is installed.")
+        else:
             yield Finding("unknown", *written, f"{subject} is not a known option.{spelling_hint(name)}")
-        elif not (conf.generated_by and conf.get(*name, "") == conf.get_default_value(*name, "")):
-            yield Finding(
-                "no effect", *written, f"{subject} is an option of Airflow's that has no effect here."
-            )
 
 
 def as_file(
@@ -101,3 +108,8 @@ def as_markdown() -> str:
         cells = (f"`[{section}] {key}`", default, option.doc + also)
         lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
     return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    _page = Path(sys.argv[1])
+    _page.write_text(_page.read_text().partition(as_markdown().partition("\n")[0])[0] + as_markdown())

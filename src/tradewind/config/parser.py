@@ -87,16 +87,19 @@ class AirflowConfigParser:
             return None
         return 3 if ("dag_processor", "refresh_interval") in self._file else 2
 
+    def generated_defaults(self) -> dict[Name, str]:
+        """What the Airflow that generated the file wrote into it by itself."""
+        defaults = airflow_defaults(self.generated_by) if self.generated_by else {}
+        return {name: _in_home(value or "") for name, value in defaults.items()}
+
     @cached_property
     def _chosen(self) -> dict[Name, str]:
         """The file, without those of our options that Airflow only wrote its own default for."""
-        if not self.generated_by:
-            return dict(self._file)
-        defaults = airflow_defaults(self.generated_by)
+        generated = self.generated_defaults()
         return {
             name: value
             for name, value in self._file.items()
-            if CURRENT_NAMES.get(name, name) not in OPTIONS or value != _in_home(defaults.get(name) or "")
+            if CURRENT_NAMES.get(name, name) not in OPTIONS or value != generated.get(name)
         }
 
     def _from_environment(self, name: Name) -> str | None:

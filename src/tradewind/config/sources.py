@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from tradewind.config.airflow_options import Name
+from tradewind.config.options import CURRENT_NAMES, OPTIONS, is_sensitive_option
 from tradewind.config.text import decode, read_bytes
 from tradewind.model.errors import AirflowConfigException, Invalid
 
@@ -28,6 +29,11 @@ def _fault(error: configparser.Error) -> tuple[int | None, str]:
     return error.errors[0][0], "expected `key = value` or a [section]"
 
 
+def _bare(value: str) -> str:
+    """Without a trailing comment or enclosing quotes, which none of our options could mean."""
+    return re.sub(r"""^(["'])([^"']*)\1$""", r"\2", re.sub(r"\s+#\s.*$", "", value))
+
+
 def parse_config(text: str, name: object) -> dict[Name, str]:
     parser = configparser.ConfigParser(interpolation=None)
     try:
@@ -42,7 +48,9 @@ def parse_config(text: str, name: object) -> dict[Name, str]:
                 raise AirflowConfigException(
                     f"{name}, line {line}: it is indented, which makes it part of the value of {key}."
                 )
-            values[section.strip().lower(), key] = value.replace("%%", "%")
+            option = (section.strip().lower(), key)
+            is_ours = CURRENT_NAMES.get(option, option) in OPTIONS and not is_sensitive_option(key)
+            values[option] = (_bare(value) if is_ours else value).replace("%%", "%")
     return values
 
 

@@ -88,7 +88,8 @@ class Connection(LoggingMixin):
             record = forms.from_mapping(conn_id or "", json.loads(value))
         except Invalid as error:
             raise ValueError(str(error)) from None
-        return cls(**asdict(record) | {"conn_id": record.conn_id or None})
+        fields: dict[str, Any] = asdict(record) | {"conn_id": record.conn_id or None}
+        return cls(**fields)
 
     def get_uri(self) -> str:
         return forms.to_uri(self.as_record())

@@ -14,7 +14,7 @@ _LOGGING_KEYWORDS = frozenset({"exc_info", "extra", "stack_info", "stacklevel"})
 
 @cache
 def redactor() -> Redactor:
-    """Knows this process's secrets. Its output is cleaned by the runner; this is for all that leaves otherwise."""
+    """Knows this process's secrets. The runner cleans its output; this is for all else that leaves it."""
     return Redactor(secrets_at_start())
 
 

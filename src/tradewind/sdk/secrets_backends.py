@@ -138,7 +138,7 @@ def ensure_secrets_loaded() -> list[Any]:
 
 
 def look_up(what: str, read: Callable[[Any], Any]) -> Any:
-    """The first backend's answer that is not None. As in Airflow, a user's backend that fails is passed over."""
+    """The first answer that is not None. As in Airflow, a user's backend that fails is passed over."""
     for backend in ensure_secrets_loaded():
         try:
             if (found := read(backend)) is not None:

@@ -10,9 +10,11 @@ from tradewind.config.text import decode
 from tradewind.model.errors import Invalid
 from tradewind.model.requests.variables import ConnectionRecord, VariableEntry
 from tradewind.secrets import connection_forms as forms
+from tradewind.secrets.sensitive import as_structure
 
 T = TypeVar("T")
 _FORMATS = {"json": "json", "yaml": "yaml", "yml": "yaml", "env": "env"}
+_COMMENT = re.compile(r"\s#")
 _YAML_TAG = "tag:yaml.org,2002:"
 
 
@@ -57,6 +59,8 @@ def _keep_as_written(node: Any, depth: int) -> None:
             seen.add(str(key.value))
             _keep_as_written(key, 0)
             _keep_as_written(value, depth - 1)
+            if value.value == "" and key.value not in ("uri", "extra", "extra_dejson"):
+                value.tag = f"{_YAML_TAG}str"
 
 
 def _yaml(text: str, text_depth: int) -> Any:
@@ -67,7 +71,7 @@ def _yaml(text: str, text_depth: int) -> Any:
         if (root := loader.get_single_node()) is None:
             return {}
         _keep_as_written(root, text_depth)
-        return loader.construct_document(root)  # type: ignore[no-untyped-call]
+        return loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         # The problem's quoted parts are the user's own text.
         cause = re.sub(r" ?'[^']{2,}'", "", error.problem or "")
@@ -90,8 +94,10 @@ def _env(text: str) -> dict[str, str]:
         if key in found:
             raise _Malformed(line, f"{key!r} is given twice")
         if key and value is not None:
-            # As in Airflow, a value without quotes runs to the end of its line, `#` and all.
             rest = written.partition("=")[2].strip()
+            # Airflow takes a `#` as part of the value, and shells as the start of a comment.
+            if not rest.startswith(("'", '"')) and _COMMENT.search(rest) and as_structure(rest) is None:
+                raise _Malformed(line, f"the # may be a comment or part of {key!r}. Put the value in quotes")
             found[key] = value if rest.startswith(("'", '"')) else rest
     return found
 
@@ -153,7 +159,7 @@ def _dump(data: dict[str, Any], file_format: str) -> str:
 def _env_line(key: str, value: str) -> str:
     if re.search(r"[\s=#']", key):
         raise Invalid(f"The key {key!r} cannot be written to a .env file. Export to JSON or YAML.")
-    if value != value.strip() or value.startswith(("'", '"')) or re.search("[\r\n]", value):
+    if value != value.strip() or value.startswith(("'", '"')) or re.search(r"[\r\n]|\s#", value):
         escaped = re.sub(r'["\\]', r"\\\g<0>", value).replace("\n", r"\n").replace("\r", r"\r")
         value = f'"{escaped}"'
     return f"{key}={value}\n"

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 Span = tuple[int, int]
@@ -11,6 +12,7 @@ _COMPILE_COST_PER_BYTE = 1_000
 _COMPILE_COST = 5_000_000
 _FEW = 4
 _HEAD = 16
+_LONG_SEARCH = 200
 
 
 class Matcher:
@@ -66,9 +68,15 @@ class Matcher:
             found += [match[1:] for match in self._automaton.find_matches_as_indexes(data, overlapping=True)]
         return sorted(found)
 
+    @cached_property
+    def _joined(self) -> bytes:
+        return b"".join(self._sorted)
+
     def open_end(self, data: bytes) -> int:
         """Where the longest ending starts that more data could turn into a match."""
         first = max(len(data) - self._longest + 1, 0 if self._spans_lines else data.rfind(b"\n") + 1)
+        if len(data) - first > _LONG_SEARCH and data[-_HEAD:] not in self._joined:
+            first = len(data) - _HEAD
         for start in range(first, len(data)):
             head = data[start : start + _HEAD]
             # What follows the ending plus a zero byte is the first pattern that is longer than it.

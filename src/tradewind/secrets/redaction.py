@@ -57,8 +57,12 @@ class Redactor:
 
     def copy(self) -> "Redactor":
         twin = Redactor()
-        twin._matcher = self._matcher
+        twin.follow(self)
         return twin
+
+    def follow(self, other: "Redactor") -> None:
+        """Know the secrets that `other` knows now, in place of one's own."""
+        self._matcher = other._matcher
 
     def add(self, secrets: Iterable[str]) -> list[str]:
         """Returns those that were new."""
@@ -70,9 +74,14 @@ class Redactor:
             and _encoded(text) not in self._matcher
         ]
         if new:
-            self._matcher = self._matcher.extended(
-                _encoded(form) for text in new for form in _spellings(text)
-            )
+            patterns = [_encoded(form) for text in new for form in _spellings(text)]
+            # Another thread may add secrets meanwhile. A lock could be copied, held, into a task's fork.
+            while True:
+                before = self._matcher
+                after = before.extended(patterns)
+                if self._matcher is before:
+                    self._matcher = after
+                    break
         return new
 
     def text(self, text: str) -> str:

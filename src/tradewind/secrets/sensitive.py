@@ -120,6 +120,6 @@ def secrets_at_start() -> set[str]:
 
 
 def _secrets_of_option(key: str, value: str) -> Iterator[str]:
-    """Of a URL or a JSON object, only the secret parts: the rest names hosts and paths that logs must show."""
+    """Of a URL or a JSON object, only the secret parts: logs must still show hosts and paths."""
     has_parts = "://" in value or as_structure(value) is not None
     return secrets_in(value, is_sensitive_option(key) and not has_parts)

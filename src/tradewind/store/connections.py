@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, Row, bindparam, delete, select
 
 from tradewind.model.requests.variables import ConnectionRecord
@@ -39,7 +39,7 @@ def _shown(row: Row[Any]) -> ShownConnection:
     try:
         record, error = _record(row), None
     except fernet.WrongKey as wrong:
-        record, error = ConnectionRecord(**fields | dict.fromkeys(_FLAGS)), str(wrong)
+        record, error = replace(ConnectionRecord(**fields), password=None, extra=None), str(wrong)
     return ShownConnection(**asdict(hide_connection(record)), **flags, error=error)
 
 

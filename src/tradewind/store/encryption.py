@@ -4,7 +4,7 @@ from sqlalchemy import Column, Connection, bindparam, delete, select, tuple_, up
 
 from tradewind.secrets import fernet
 from tradewind.store.sql import insert_new
-from tradewind.store.tables import connection, setting, task_detail, variable
+from tradewind.store.tables import asset_watcher, connection, setting, task_detail, variable
 
 _FINGERPRINT = "fernet_key:"
 _IS_FINGERPRINT = setting.c.name.startswith(_FINGERPRINT, autoescape=True)
@@ -14,6 +14,7 @@ ENCRYPTED: list[tuple[Column[str], str | None]] = [
     (connection.c.password, "is_encrypted"),
     (connection.c.extra, "is_extra_encrypted"),
     (task_detail.c.deferral, None),
+    (asset_watcher.c.trigger, None),
 ]
 """Each column, and the flag that says whether it is encrypted, unless it always is."""
 
@@ -31,14 +32,16 @@ def key_problem(db: Connection) -> str | None:
     if not (missing := used and used - set(map(fernet.fingerprint, fernet.known_keys()))):
         return None
     return (
-        f"The store has secrets that were encrypted with a Fernet key (fingerprint {', '.join(sorted(missing))}) "
+        f"Stored secrets were encrypted with a Fernet key (fingerprint {', '.join(sorted(missing))}) "
         f"that is in neither [core] fernet_key nor {fernet.key_file()}. Restore the key. If it is lost, set "
         "or delete those Variables and connections, and then run `tradewind rotate-fernet-key`."
     )
 
 
 def _rotate_column(db: Connection, column: Column[str], flag: str | None) -> int:
-    table, key = column.table, list(column.table.primary_key)
+    table = column.table
+    # Watchers have no primary key, but those with one id have one trigger.
+    key = list(table.primary_key) or [table.c.watch_id]
     rows = select(table).where(column.is_not(None)).order_by(*key).limit(_BATCH)
     change = update(table).where(*(part == bindparam(f"old_{part.name}") for part in key))
     count, batch = 0, db.execute(rows).mappings().all()

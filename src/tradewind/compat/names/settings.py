@@ -3,8 +3,8 @@
 _BACKENDS = ".sdk.secrets_backends"
 _CONFIGURATION = {
     ".config": "AirflowConfigParser AirflowSDKConfigParser=AirflowConfigParser conf",
-    ".config.legacy": "AIRFLOW_CONFIG AIRFLOW_HOME get get_airflow_config get_airflow_home getboolean getfloat "
-    "getint getsection has_option",
+    ".config.legacy": "AIRFLOW_CONFIG AIRFLOW_HOME get get_airflow_config get_airflow_home getboolean "
+    "getfloat getint getsection has_option",
     ".config.startup": "initialize_config load_test_config "
     "write_default_airflow_configuration_if_needed=write_default_config",
     ".model.errors": "AirflowConfigException",

@@ -1,0 +1,184 @@
+import json
+import os
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from tradewind.config import conf, listing, paths
+from tradewind.config.airflow_options import airflow_defaults
+from tradewind.config.options import OPTIONS
+from tradewind.config.sources import parse_config
+from tradewind.model.errors import AirflowConfigException
+
+
+def test_each_source_beats_those_after_it(here):
+    secrets = here.path / "secrets.json"
+    secrets.write_text('{"of-file": "file secret", "of-env": "env secret"}')
+    text = f"""\
+[secrets]
+backend = airflow.secrets.local_filesystem.LocalFilesystemBackend
+backend_kwargs = {json.dumps({"configs_file_path": str(secrets)})}
+[smtp]
+"""
+    for line, wanted in [
+        ("smtp_password_secret = of-file", "file secret"),
+        ("smtp_password_cmd = echo file command", "file command"),
+        ("smtp_password = file", "file"),
+    ]:
+        here.configure(text := f"{text}{line}\n")
+        assert conf.get("smtp", "smtp_password") == wanted
+    for suffix, value, wanted in [
+        ("_SECRET", "of-env", "env secret"),
+        ("_CMD", "echo env command", "env command"),
+        ("", "env", "env"),
+    ]:
+        here.configure(text, **{f"AIRFLOW__SMTP__SMTP_PASSWORD{suffix}": value})
+        assert conf.get("SMTP", "smtp_password") == wanted
+
+
+def test_a_failing_command_is_named_but_not_shown(here):
+    here.configure("[core]\nfernet_key_cmd = false hunter2")
+    with pytest.raises(
+        AirflowConfigException, match=r"^The command for \[core\] fernet_key failed with exit code 1.$"
+    ):
+        conf.get("core", "fernet_key")
+
+
+def test_a_moved_option_is_read_under_both_names(here):
+    here.configure("[webserver]\nweb_server_port = 1\n[api]\nbase_url = http://b")
+    assert conf.getint("api", "port") == conf.getint("webserver", "web_server_port") == 1
+    assert conf.get("webserver", "base_url") == "http://b"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("T", True), ("tRue # why", True), ("1", True), ("f", False), ("FALSE", False), ("0#", False)],
+)
+def test_booleans(here, text, wanted):
+    here.configure(f"[a]\nb = {text}")
+    assert conf.getboolean("a", "b") is wanted
+
+
+def test_getters(here):
+    here.configure(
+        '[a]\nb = yes\nj = {"x":\n  1}\nl = x, y\ni = json.loads\nt = 60\np = 5%% of $WHAT\ne =', WHAT="it"
+    )
+    with pytest.raises(AirflowConfigException, match=r"\[a\] b takes true or false, not 'yes'"):
+        conf.getboolean("a", "b")
+    with pytest.raises(AirflowConfigException, match=r"\[a\] missing is not set"):
+        conf.get("a", "missing")
+    assert conf.getjson("a", "j") == {"x": 1}
+    assert conf.getjson("a", "e", fallback={}) == {} and conf.getjson("a", "missing") is None
+    assert conf.getlist("a", "l") == ["x", "y"]
+    assert conf.getimport("a", "i") is json.loads
+    assert conf.gettimedelta("a", "t") == timedelta(minutes=1)
+    assert conf.get("a", "p") == "5% of it"
+    assert conf.getsection("a")["t"] == 60
+    assert conf.getboolean("core", "load_examples") is True
+    conf.set("a", "t", "2")
+    assert conf.as_dict(display_source=True)["a"]["t"] == ("2", "airflow.cfg")
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_what_airflow_generated_counts_as_unset(here, cli, version):
+    chosen = {("scheduler", "catchup_by_default"): str(version == 3)}
+    written = [
+        listing.Setting(*name, (value or "").replace("{AIRFLOW_HOME}", str(here.path)), "default")
+        for name, value in sorted((airflow_defaults(version) | chosen).items())
+    ]
+    here.configure(listing.as_file(written))
+    assert conf.generated_by == version
+    assert (conf.get("api", "host"), conf.getint("core", "max_map_length")) == ("127.0.0.1", 1_000_000)
+    assert conf.get("database", "sql_alchemy_conn").endswith("tradewind.db")
+    assert not conf.has_option("scheduler", "create_cron_data_intervals")
+    assert conf.getboolean("scheduler", "catchup_by_default") is (version == 3)
+    assert cli("config", "lint") == "No issues found.\n"
+
+
+@pytest.mark.parametrize("how", ["file", "environment", "call"])
+def test_unit_test_mode_never_touches_the_users_store(here, cli, how):
+    here.configure(
+        "[core]\nunit_test_mode = True" if how == "file" else "",
+        AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=f"sqlite:///{here.path}/real.db",
+        **({"AIRFLOW__CORE__UNIT_TEST_MODE": "True"} if how == "environment" else {}),
+    )
+    if how == "call":
+        from airflow.configuration import load_test_config
+
+        load_test_config()
+    cli("variables", "set", "a", "b")
+    assert paths.sqlite_path(paths.store_url()).exists() and not (here.path / "real.db").exists()
+    assert not conf.getboolean("core", "dags_are_paused_at_creation")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("password = hunter2", "line 1: expected a [section]"),
+        ("[core]\n\nhunter2", "line 3: expected `key = value`"),
+        ("[core]\na = hunter2\na = 2", "line 3: [core] a is set twice"),
+        ("[core]\na = hunter2\n  parallelism = 2", "line 3: it is indented"),
+    ],
+)
+def test_a_malformed_file_is_named_with_its_line(here, cli, text, fault):
+    here.configure(text)
+    error = cli("variables", "list", fails=True)
+    assert f"{here.path}/airflow.cfg, {fault}" in error and "hunter2" not in error
+    assert not (here.path / "tradewind.db").exists()
+
+
+def test_comments_and_quotes_around_our_options_but_not_around_secrets(here):
+    here.configure('[core]\nparallelism = "4"  # cores\n[smtp]\nsmtp_password = "a" # b')
+    assert (conf.getint("core", "parallelism"), conf.get("smtp", "smtp_password")) == (4, '"a" # b')
+
+
+def test_lint_and_list(here, cli):
+    here.configure(
+        "[core]\nparalelism = 3\nparallelism = many\nload_examples = False\n[smtp]\nsmtp_password = hunter2",
+        AIRFLOW__CORE__MAX_MAP_LENGTH="7",
+    )
+    report = cli("config", "lint", fails=True)
+    assert "[core] parallelism takes a number, not 'many'" in report
+    assert "Did you mean '[core] parallelism'?" in report
+    assert "[core] load_examples (airflow.cfg) is an option of Airflow's that has no effect here" in report
+    assert "not 'many'" in cli("variables", "list", fails=True)
+    listed = cli("config", "list")
+    assert "# Source: env var\nmax_map_length = 7" in listed and "hunter2" not in listed
+    assert cli("config", "get-value", "smtp", "smtp_password") == "< hidden >\n"
+    assert cli("config", "get-value", "smtp", "smtp_password", "--show-values") == "hunter2\n"
+
+
+def test_first_use_writes_a_file_of_comments(home):
+    home.run("version"), home.run("--help"), home.run("config", "list", "--help")
+    assert os.listdir(home.path) == ["dags"]
+    home.run("config", "get-value", "core", "parallelism")
+    written = (home.path / "airflow.cfg").read_text()
+    assert parse_config(written, "") == {}
+    assert all(f"# {key} =" in written for _, key in OPTIONS)
+
+
+def test_completion_offers_commands_and_dag_ids(home):
+    home.write("a.py", "dag = DAG('nightly', schedule=None)")
+    home.run("dags", "list")
+
+    def offered(line):
+        out = home.path / "offered"
+        home.env |= {
+            "_ARGCOMPLETE": "1",
+            "COMP_LINE": line,
+            "COMP_POINT": str(len(line)),
+            "_ARGCOMPLETE_STDOUT_FILENAME": str(out),
+        }
+        home.run()
+        return out.read_text().split()
+
+    assert offered("tradewind varia") == ["variables"]
+    assert offered("tradewind dags trigger ni") == ["nightly"]
+
+
+def test_the_docs_list_every_option():
+    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    assert page.endswith(listing.as_markdown()), (
+        "Run `python -m tradewind.config.listing docs/configuration.md`."
+    )
