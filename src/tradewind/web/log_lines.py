@@ -15,6 +15,7 @@ _FRAMEWORK = re.compile(
     rf"^({re.escape(str(Path(__file__).parents[1]))}/|<frozen )|/site-packages/(tradewind|airflow)/"
 )
 _COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_CONTINUES = (" ", "Traceback (", "During handling of", "The above exception")
 _WINDOW = 128 << 10
 _MOST_SEARCHED = 8 << 20
 """For one request. The page asks again from where it stopped."""
@@ -24,11 +25,15 @@ Line = tuple[str, str, str, bool]
 
 
 def _lines(text: str, words: str, least: int) -> Iterator[Line]:
-    level, in_frame = "INFO", False
+    level, in_frame, was_indented = "INFO", False, False
     for line in _COLOURS.sub("", text).removesuffix("\n").split("\n") if text else ():
         stamp, message = "", line
         if head := _HEAD.match(line):
             stamp, level, message = head[1], head[2], line[head.end() :]
+        elif line and not was_indented and not line.startswith(_CONTINUES):
+            # Printed, not logged: it has no part in the warning or error above it.
+            level = "INFO"
+        was_indented = line.startswith(" ")
         if frame := _FRAME.match(message):
             in_frame = bool(_FRAMEWORK.search(frame[1]))
         elif not message.startswith("    "):

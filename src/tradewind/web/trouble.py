@@ -18,7 +18,7 @@ class Trouble(NamedTuple):
     run: RunRecord
     dag: DagRecord
     failures: list[tuple[TaskRecord, str | None]]
-    retried: Counter[str]
+    retried: dict[str, int]
     """How many instances of each task a retry would run."""
 
 
@@ -32,7 +32,11 @@ def _support(dag: DagSpec, failed: set[str]) -> list[str]:
 def trouble_in(db: Connection, dag: DagRecord, run: RunRecord) -> Trouble:
     failed = overview_dag.failed_tasks(db, run.id)
     failures = overview_dag.instances(db, run.id, state=TaskState.FAILED, limit=_MOST_SHOWN) if failed else []
-    return Trouble(run, dag, failures, failed + Counter(_support(dag.spec, set(failed))))
+    retried = failed + Counter(_support(dag.spec, set(failed)))
+    upstream_first = {
+        task.task_id: retried[task.task_id] for task in dag.spec.tasks if task.task_id in retried
+    }
+    return Trouble(run, dag, failures, upstream_first | retried)
 
 
 def to_retry(db: Connection, dag: DagRecord, run: RunRecord) -> list[TaskRecord]:

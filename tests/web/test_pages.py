@@ -1,0 +1,188 @@
+"""What holds for every page: guards, text that stays text, live updates, logs and accessibility."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from installation import wait_for
+
+
+@pytest.fixture(scope="module")
+def failed_run(site):
+    """The address of the nightly run."""
+    found = r'/dags/nightly_sales/runs/scheduled[^"/]+'
+    return wait_for(lambda: re.search(found, site.admin.request.get("/runs?state=failed").text()))[0]
+
+
+def test_signing_in_leads_to_the_page_that_was_asked_for(site):
+    page = site.browser.new_page(base_url=site.url)
+    page.goto("/dags?q=sales")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.get_by_label("Password").fill(site.password)
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(f"{site.url}/dags?q=sales")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Password")).to_be_visible()
+    assert "/login" in page.request.get("/variables").url
+    page.close()
+
+
+def test_a_form_from_another_site_changes_nothing(page):
+    reply = page.request.post(
+        "/variables/new", form={"key": "forged"}, headers={"Sec-Fetch-Site": "cross-site"}
+    )
+    assert reply.status == 403
+    assert "default-src 'none'" in reply.headers["content-security-policy"]
+    assert "forged" not in page.request.get("/variables").text()
+
+
+def test_a_viewer_changes_nothing_and_sees_no_secrets(site, failed_run):
+    person = ("-f", "Vi", "-l", "Ewer", "-e", "viewer@example.com")
+    site.home.run("users", "create", "-u", "viewer", "-p", "a-long-password", "-r", "Viewer", *person)
+    viewer = site.signed_in("viewer", "a-long-password").request
+    home = viewer.get("/").text()
+    assert "KeyError" in home and "Retry failed" not in home and "/variables" not in home
+    for path in ("/variables", "/variables/edit?key=x", "/connections", "/audit", "/users", "/configuration"):
+        assert viewer.get(path).status == 403, path
+    changes = [f"/dags/crm_sync/{verb}" for verb in ("pause", "trigger", "delete", "backfills")]
+    changes += [f"{failed_run}/{verb}" for verb in ("retry", "change", "note", "delete", "tasks/publish")]
+    changes += [
+        f"/{kind}/{verb}"
+        for kind in ("variables", "connections", "pools")
+        for verb in ("new", "edit", "delete")
+    ]
+    for path in (*changes, "/variables/import", "/variables/export"):
+        assert viewer.post(path).status == 403, path
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "words"),
+    [
+        ("/dags/nightly_sale", 404, "Did you mean"),
+        ("/dags?page=0", 400, "page"),
+        ("/dags/nightly_sales/code?version=9", 404, "no version 9"),
+        ("{run}/tasks/nothing", 404, "nothing"),
+        ("{run}/tasks/list_regions?try_number=7", 404, "no try 7"),
+        ("{run}/tasks/load_orders/mapped/99999999999999999999", 404, "map index"),
+        ("{run}/change?to=running", 400, "Choose one of"),
+    ],
+)
+def test_a_wrong_address_says_what_is_wrong(site, failed_run, path, status, words):
+    reply = site.admin.request.get(path.format(run=failed_run))
+    assert (reply.status, words in reply.text()) == (status, True)
+
+
+def test_docs_and_notes_stay_text(page, failed_run):
+    page.goto("/dags/nightly_sales")
+    expect(page.locator(".prose strong")).to_have_text("sales mart")
+    expect(page.locator(".prose")).to_contain_text("<script>")
+    expect(page.locator(".prose a")).to_have_count(0)
+    page.goto(failed_run)
+    page.get_by_text("Add a note").click()
+    page.get_by_label("Note").fill("</textarea><img src=x>")
+    page.get_by_role("button", name="Save the note").click()
+    expect(page.locator("#run .prose")).to_have_text("</textarea><img src=x>")
+
+
+def test_times_are_in_the_browsers_zone_until_utc_is_chosen(page, failed_run):
+    page.goto(failed_run)
+    expect(page.locator("#run h2")).to_contain_text(re.compile("0[34]:00"))
+    page.get_by_role("button", name="Berlin time").click()
+    expect(page.locator("#run h2")).to_contain_text("02:00")
+    page.get_by_role("button", name="UTC time").click()
+    expect(page.get_by_role("button", name="Berlin time")).to_be_visible()
+    reply = page.request.post("/dags/crm_sync/trigger", form={"logical_date": "2025-10-26T02:30"})
+    assert reply.status == 400 and "skip or repeat" in reply.text()
+
+
+def test_a_long_log_opens_at_its_end_follows_and_keeps_the_readers_place(page, site):
+    gate = site.home.path / "gate"
+    page.request.post("/dags/clickstream/trigger", form={"run_id": "live", "conf": f'{{"gate": "{gate}"}}'})
+    page.goto("/dags/clickstream/runs/live")
+    page.get_by_title("consume: running").click()
+    log = page.locator("task-log")
+    expect(log.get_by_text("Event 39999 was stored")).to_be_in_viewport()
+
+    page.get_by_label("Level").select_option("WARNING")
+    expect(log.locator(".line")).to_have_text([re.compile("A late batch <b>arrived</b>")])
+    page.get_by_label("Level").select_option("")
+    search = page.get_by_label("Search the log")
+    search.fill("EVENT 12 ")
+    expect(log.locator(".line")).to_have_text(["Event 12 was stored"])
+    search.fill("")
+    expect(log.get_by_text("Event 39999 was stored")).to_be_in_viewport()
+
+    log.evaluate("log => log.scrollTop = 5000")
+    gate.touch()
+    expect(page.locator("#task-heading")).to_contain_text("Success")
+    expect(page.get_by_title("consume: success")).to_be_visible()
+    expect(search).to_be_focused()
+    assert log.evaluate("log => log.scrollTop") == 5000
+    log.evaluate("log => log.scrollTop = log.scrollHeight")
+    expect(log.get_by_text("The stream has ended")).to_be_in_viewport()
+    download = page.request.get(page.get_by_label("Download the log").get_attribute("href"))
+    assert download.text().count("was stored") == 40_000
+
+
+def test_a_group_folds_and_keeps_its_members_state(page, failed_run):
+    page.goto("/dags/nightly_sales/graph")
+    expect(page.locator(".node")).to_have_count(5)
+    page.get_by_text("▾ checks").click()
+    expect(page.locator(".node")).to_have_count(4)
+    expect(page.locator(".node", has_text="checks")).to_contain_text("Upstream failed")
+    page.locator(".node", has_text="load_orders").click()
+    page.get_by_role("link", name="Failed 1").click()
+    expect(page.locator("#details tbody th")).to_have_text(["2: apac"])
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1440), ("dark", 390)])
+def test_pages_are_accessible_and_fit_the_window(page, failed_run, scheme, width):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 900})
+    paths = [
+        "/",
+        "/dags",
+        "/assets",
+        "/variables/import",
+        "/connections/new",
+        "/dags/export_customers/trigger",
+    ]
+    paths += [f"/dags/nightly_sales/{tab}" for tab in ("graph", "code", "history", "backfills")]
+    findings = []
+    for path in (*paths, failed_run, f"{failed_run}/tasks/load_orders/mapped/2"):
+        assert page.goto(path).ok
+        for each in Axe().run(page).response["violations"]:
+            if each["impact"] in ("serious", "critical"):
+                findings.append((path, each["id"], each["nodes"][0]["html"]))
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            findings.append((path, "too wide"))
+    assert not findings, "\n".join(map(str, findings))
+
+
+def test_clearing_and_marking_show_what_they_will_touch(page, failed_run):
+    page.goto(f"{failed_run}/tasks/load_orders/mapped/2")
+    page.keyboard.press("c")
+    affected = page.locator("#preview tbody th")
+    expect(affected).to_have_text(["checks.no_gaps", "checks.reconcile", "load_orders [2]", "publish"])
+    page.get_by_label("With downstream").uncheck()
+    page.get_by_label("Mark success").check()
+    expect(affected).to_have_text(["load_orders [2]"])
+    page.get_by_role("button", name="Mark success").click()
+    expect(page.get_by_title("load_orders: success")).to_be_visible()
+    expect(page.get_by_title("checks.reconcile: success")).to_be_visible()
+    page.goto(f"{failed_run}/tasks/checks.reconcile?tab=xcoms")
+    expect(page.locator("#xcoms")).to_contain_text('"api_token": "***"')
+
+
+def test_the_difference_between_two_versions(page, site):
+    source = site.home.dags / "nightly_sales.py"
+    site.home.write(source.name, source.read_text().replace("0.65", "0.66"), header="")
+    wait_for(lambda: "Version 2" in page.request.get("/dags/nightly_sales/code").text())
+    page.goto("/dags/nightly_sales/code?version=2&against=1")
+    expect(page.locator(".dropped")).to_contain_text("0.65")
+    expect(page.locator(".added")).to_contain_text("0.66")
