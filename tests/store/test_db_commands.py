@@ -3,12 +3,14 @@ import signal
 import subprocess
 import sys
 
+import psycopg
 import pytest
 
 from installation import wait_for
 from postgres import PASSWORD, free_port, program
 
 URL = "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
+COUNT_DAGS = "SELECT 'dags=' || count(*) FROM dag;"
 DAG = """
 with DAG("d", schedule=None):
     task(lambda: 42, task_id="t")()
@@ -86,8 +88,25 @@ def test_an_installation_moves_to_postgresql(home, postgres):
     home.env[URL] = target
     assert home.run("variables", "get", "colour").stdout == "red\n"
     assert home.states("d", "check") == {"t": "success"}
-    home.start("scheduler")
+    scheduler = home.start("scheduler")
     assert home.trigger("d", run_id="after") == {"t": "success"}
+    scheduler.terminate()
+    scheduler.wait(60)
+    home.run("db", "copy", back := f"sqlite:///{home.path}/back.db")
+    home.env[URL] = back
+    assert home.states("d", "after") == {"t": "success"}
+
+
+def test_owning_the_schema_is_enough(home, postgres):
+    url = postgres.new_database()
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE USER modest PASSWORD '{PASSWORD}'")
+        home.env[URL] = url.replace("tester", "modest")
+        assert "permission denied" in refusal(home, "db", "migrate")
+        admin.execute("CREATE SCHEMA tradewind AUTHORIZATION modest")
+    home.write("d.py", DAG)
+    home.run("dag-processor", "-n", "1")
+    assert "dags=1" in home.run("db", "shell", input=COUNT_DAGS).stdout
 
 
 def test_backup_clean_shell_and_reset(home, url, request):
@@ -111,11 +130,10 @@ def test_backup_clean_shell_and_reset(home, url, request):
     assert "Stop it first" in refusal(home, "db", "reset", "-y")
     scheduler.terminate()
     scheduler.wait(60)
-    query = "SELECT 'dags=' || count(*) FROM dag;"
     assert home.run("db", "reset", input="n\n", check=False).returncode == 1
-    assert "dags=1" in home.run("db", "shell", input=query).stdout
+    assert "dags=1" in home.run("db", "shell", input=COUNT_DAGS).stdout
     home.run("db", "reset", "-y")
-    assert "dags=0" in home.run("db", "shell", input=query).stdout
+    assert "dags=0" in home.run("db", "shell", input=COUNT_DAGS).stdout
 
     if url.startswith("sqlite"):
         home.env[URL] = f"sqlite:///{backup}"

@@ -151,6 +151,18 @@ def test_a_frozen_leader_that_wakes_writes_nothing_and_stands_by(cluster):
     assert "generation 3" in said(cluster.a)
 
 
+def test_a_frozen_leaders_task_is_killed_before_its_retry(cluster):
+    cluster.configure(AIRFLOW__SCHEDULER__TASK_INSTANCE_HEARTBEAT_TIMEOUT="10")
+    leader = cluster.start(cluster.a, "Leading")
+    cluster.start(cluster.b, "Standing by")
+    cluster.begin_work()
+    cluster.freeze(leader)
+    wait_for(lambda: len(cluster.notes()) > 1)
+    leader.send_signal(signal.SIGCONT)
+    wait_for(lambda: "Standing by" in said(cluster.a))
+    assert cluster.finish_work() == ["a", "b"]
+
+
 def test_a_restart_of_the_database_loses_nothing(tmp_path):
     with Postgres() as server, Cluster(tmp_path, server.new_database()) as cluster:
         cluster.start(cluster.a, "Leading")

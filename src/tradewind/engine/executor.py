@@ -13,7 +13,7 @@ from msgspec import msgpack
 
 from tradewind.config import conf, paths
 from tradewind.model.errors import Invalid, TradewindError
-from tradewind.model.messages import Acknowledge, Adopt, FromRunner, Hello, Stop, ToRunner
+from tradewind.model.messages import Acknowledge, Adopt, Fence, FromRunner, Hello, Stop, ToRunner
 from tradewind.runner.channel import Channel
 from tradewind.runner.launch import launch
 
@@ -24,7 +24,7 @@ _DECODER = msgpack.Decoder(FromRunner)
 
 def refuse_missing_executors() -> None:
     """Tasks that were meant for other machines must not quietly run on this one."""
-    for entry in re.split("[,;]", conf.get("core", "executor", "")):
+    for entry in re.split("[,;]", conf.get("core", "executor")):
         # An entry may carry a team, an alias and a module: team=alias:module.Class.
         name = re.split("[=:.]", entry)[-1].strip()
         if name not in ("", "LocalExecutor", "SequentialExecutor"):
@@ -72,9 +72,11 @@ class LocalExecutor:
 
     def restart(self) -> None:
         """The old connection stays open until the runner drops it, so that the runner is never alone."""
+        if self._is_stopping:
+            return
         self.is_ready = False
-        if self._channel:
-            self._channel.on_message, self._channel.on_close = lambda _: None, lambda: None
+        if old := self._channel:
+            old.on_message, old.on_close, self._channel = lambda _: None, lambda: None, None
         self._connect()
 
     def _connect(self) -> None:
@@ -142,7 +144,7 @@ class PrivateExecutor:
 
     def send(self, messages: list[ToRunner]) -> None:
         for message in messages:
-            if not isinstance(message, Acknowledge | Adopt | Stop):
+            if not isinstance(message, Acknowledge | Adopt | Fence | Stop):
                 self._supervisor.handle(message)
 
     async def stop(self) -> None:

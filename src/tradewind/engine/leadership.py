@@ -38,7 +38,7 @@ class Leadership:
 
     def __init__(self, store: Store) -> None:
         self._store, self._home, self._loop = store, _home(), asyncio.get_running_loop()
-        self._task_seconds = conf.getfloat("scheduler", "task_instance_heartbeat_timeout", 300.0)
+        self._task_seconds = conf.getfloat("scheduler", "task_instance_heartbeat_timeout")
         if self._task_seconds < _LEAST_TASK_SECONDS:
             raise Invalid(f"[scheduler] task_instance_heartbeat_timeout is at least {_LEAST_TASK_SECONDS}.")
         self._task_time = timedelta(seconds=self._task_seconds + _KILL_SECONDS)
@@ -91,7 +91,7 @@ class Leadership:
 
     def guard(self, db: Connection) -> None:
         """The lease changes hands only under the write lock, so this holds until the commit."""
-        if lease.generation(db) != self._generation:
+        if not lease.is_generation(db, self._generation):
             self.lost.set()
             raise StoreError("Another scheduler has taken the lease.")
         if self.tasks_until - time.monotonic() < self._task_seconds / 2:

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import json
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, Table, Text, TypeDecorator, event
+from sqlalchemy.types import TypeEngine
 
 from tradewind.model.wire import plain
 
@@ -19,7 +20,7 @@ metadata = MetaData(
 Id = BigInteger().with_variant(Integer(), "sqlite")
 """SQLite numbers rows itself only in a column declared INTEGER."""
 _encode = json.Encoder(enc_hook=plain).encode
-_AS_IN_SQLITE = {
+_AS_IN_SQLITE: dict[type, TypeEngine[Any]] = {
     Integer: Integer().with_variant(BigInteger(), "postgresql"),
     Text: Text().with_variant(Text(collation="C"), "postgresql"),
 }

@@ -28,7 +28,7 @@ def copy(source: Store, target: Store) -> int:
             for batch in (
                 db.execute(select(table).execution_options(yield_per=_BATCH)).mappings().partitions()
             ):
-                into.execute(table.insert(), batch)
+                into.execute(table.insert(), [dict(row) for row in batch])
                 rows += len(batch)
             if target.is_shared and (number := table.autoincrement_column) is not None:
                 sequence = func.pg_get_serial_sequence(f'"{table.name}"', number.name)

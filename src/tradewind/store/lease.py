@@ -54,11 +54,11 @@ def now(db: Connection) -> datetime:
 
 def current(db: Connection) -> Lease | None:
     row = db.execute(select(*(lease.c[name] for name in Lease.__struct_fields__))).first()
-    return row and Lease(*row)
+    return Lease(*row) if row else None
 
 
-def generation(db: Connection) -> int | None:
-    return db.scalar(_GENERATION)
+def is_generation(db: Connection, held: int) -> bool:
+    return bool(db.scalar(_GENERATION) == held)
 
 
 def take(db: Connection, seen: Lease | None, home: str, holder: str, task_time: timedelta) -> Lease | None:

@@ -23,7 +23,7 @@ def dag_processor(args: Namespace) -> None:
 
     store = Store.open()
     for _ in range(args.num_runs):
-        parse_folder(store, everything=True)
+        parse_folder(store, afresh=lambda path: True)
     return None
 
 

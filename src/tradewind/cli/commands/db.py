@@ -138,5 +138,5 @@ def clean(args: Namespace) -> None:
     archive = None if args.skip_archive else partial(_append, path)
     counts = {name: cleaning.remove(store, old, args.batch_size, archive) for name, old in kinds.items()}
     with store.write() as db:
-        audit.record(db, actor(), "db.clean", before=before.isoformat(), **counts)
+        audit.record(db, actor(), "clean_store", before=before.isoformat(), deleted=counts)
     print(f"Deleted {sum(counts.values())}." + (f" They are kept in {path}." if archive else ""))
