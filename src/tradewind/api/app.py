@@ -35,6 +35,5 @@ def create_app(store: Store) -> FastAPI:
         app.state.single_sign_on = oidc.provider()
         app.include_router(oidc.router)
     # By name, since the pages are a layer above this one.
-    if (__import__("pathlib").Path(__file__).parents[1] / "web/app.py").exists():
-        import_module("tradewind.web.app").mount(app, store)
+    import_module("tradewind.web.app").mount(app, store)
     return app

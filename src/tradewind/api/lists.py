@@ -58,7 +58,7 @@ DURATION = ranges(FiniteFloat, duration="duration")
 
 class Parameters:
     def __init__(self, filters: Mapping[str, By] = {}, order: Mapping[str, str] = {}, **others: Any) -> None:
-        """`order` gives the field for each name in `order_by`; `others`, the types of what the route reads."""
+        """`order` gives the field for each name in `order_by`; `others`, the types of all else."""
         self._filters, self._order = filters, order
         self._kinds = {"limit": Count, "offset": Count, **({"order_by": list[str]} if order else {})}
         self._kinds |= {name: by.kind for name, by in filters.items()} | others

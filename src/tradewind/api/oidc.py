@@ -85,7 +85,7 @@ async def callback(request: Request, store: auth.TheStore, state: str = "", code
         token = await client.fetch_access_token(
             _callback_url(), code=code, code_verifier=started["code_verifier"]
         )
-        claims = await client.parse_id_token(token, started["nonce"])
+        claims = dict(await client.parse_id_token({"id_token": token["id_token"], **token}, started["nonce"]))
     except (AuthlibBaseError, JoseError, httpx.HTTPError, KeyError, ValueError) as error:
         raise NotSignedIn(f"The provider's answer was not accepted: {error}") from None
     user = await run_in_threadpool(_user_of, store, claims)

@@ -13,7 +13,8 @@ from tradewind.api.routing import Operation
 
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Tradewind REST API</title>
 <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
-<style>body{font:15px/1.6 system-ui;max-width:60rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}</style>
+<style>body{font:15px/1.6 system-ui;max-width:60rem;margin:2rem auto;
+padding:0 1rem;overflow-wrap:anywhere}</style>
 <h1>Tradewind REST API</h1><p>As a file: <a href="openapi.json">openapi.json</a></p>"""
 
 

@@ -72,7 +72,7 @@ def create_backfill(call: Call, body: NewBackfill) -> Shown:
     return _shown(call, actions.create(call.db, call.actor, request, plans))
 
 
-@route("POST /backfills/dry_run", READ, Resource.BACKFILLS, v1=None)
+@route("POST /backfills/dry_run", CREATE, Resource.BACKFILLS, v1=None)
 def preview_backfill(call: Call, body: NewBackfill) -> Shown:
     request = _request(call, body)
     plans = actions.dates(call.store, request)

@@ -238,8 +238,8 @@ def _tasks(call: Call, dag_id: str) -> list[Shown]:
 
 
 def _shown_task(call: Call, task: TaskSpec) -> Shown:
-    copied = """task_id owner start_date end_date trigger_rule depends_on_past wait_for_downstream retries queue
-        pool pool_slots priority_weight weight_rule template_fields doc_md"""
+    copied = """task_id owner start_date end_date trigger_rule depends_on_past wait_for_downstream retries
+        queue pool pool_slots priority_weight weight_rule template_fields doc_md"""
     module, _, name = task.operator_class.rpartition(".")
     return {each: getattr(task, each) for each in copied.split()} | {
         "task_display_name": task.display_name or task.task_id,

@@ -70,7 +70,7 @@ def answer_question(call: Call, path: TheTask, body: Answer) -> Shown:
     run, task = path.find(call)
     if body.request_created_at not in (None, _question(call, task).created_at):
         raise Conflict(f"Task {task.task_id!r} has asked again since request_created_at.")
-    person = Person(call.who.name, call.who.name)
+    person = Person(str(call.who.user.id), call.who.name)
     reply = actions.respond(
         call.db, call.actor, run, task.key, body.chosen_options, body.params_input, person
     )

@@ -19,7 +19,8 @@ from tradewind.runner import log_reading
 
 route = Routes("Logs")
 _LINE = re.compile(
-    r"\[(?P<timestamp>\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d)\] (?:\{(?P<logger>[^}]*)\} )?(?P<level>[A-Z]+) - (?P<event>.*)"
+    r"\[(?P<timestamp>\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d)\] "
+    r"(?:\{(?P<logger>[^}]*)\} )?(?P<level>[A-Z]+) - (?P<event>.*)"
 )
 
 

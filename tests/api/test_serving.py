@@ -1,0 +1,77 @@
+import datetime
+import ipaddress
+import signal
+import socket
+import ssl
+
+import psutil
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from installation import wait_for
+from served import Served
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_standalone_leaves_no_process_behind(home, number):
+    server = Served(home)
+    assert server.anonymous().get("/health").status_code == 200
+    children = psutil.Process(server.process.pid).children(recursive=True)
+    (api,) = [child for child in children if "tradewind.api" in child.cmdline()]
+    server.process.send_signal(number)
+    assert server.process.wait(60) == (-number if number == signal.SIGKILL else 0)
+    # After a crash, the runner waits a while for the next scheduler.
+    wait_for(lambda: all(map(is_gone, [api] if number == signal.SIGKILL else children)))
+    for child in children:
+        if not is_gone(child):
+            child.terminate()
+
+
+def test_a_taken_port_is_named_and_does_not_stop_scheduling(home):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        home.env["AIRFLOW__API__PORT"] = port = str(taken.getsockname()[1])
+        assert f"Cannot listen on 127.0.0.1:{port}" in home.run("webserver", check=False).stderr
+        home.start("standalone")
+        wait_for(lambda: "Scheduling the DAGs" in (home.path / "standalone.out").read_text())
+    assert "Cannot listen" in (home.path / "standalone.out").read_text()
+
+
+def test_a_sign_in_method_that_we_lack_stops_the_server(home):
+    (home.path / "webserver_config.py").write_text("import missing\nAUTH_TYPE = AUTH_LDAP\n")
+    result = home.run("api-server", check=False, timeout=90)
+    assert (result.returncode, "AUTH_TYPE = AUTH_LDAP" in result.stderr) == (1, True)
+
+
+def self_signed(path):
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=test"), datetime.timedelta(1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    certificate, pem = (
+        builder.add_extension(address, False).sign(key, hashes.SHA256()),
+        serialization.Encoding.PEM,
+    )
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(certificate.public_bytes(pem) + private)
+    return path
+
+
+def test_the_server_alone_with_tls_and_a_path_prefix(home):
+    (home.path / "webserver_config.py").write_text("AUTH_TYPE = AUTH_DB\n")
+    home.env["AIRFLOW__WEBSERVER__BASE_URL"] = "https://localhost/airflow"
+    pem = self_signed(home.path / "tls.pem")
+    server = Served(home, "api-server", "--ssl-cert", pem, "--ssl-key", pem)
+    client = server.anonymous(verify=ssl.create_default_context(cafile=pem), auth=("admin", server.password))
+    for prefix in ("/airflow", ""):
+        assert client.get(f"{prefix}/api/v1/dags").json()["total_entries"] == 0
+    assert client.get("/airflow/api/v1/health").json()["scheduler"]["status"] == "unhealthy"
+    assert home.run("jobs", "check", check=False).returncode == 1

@@ -1,0 +1,67 @@
+import json
+
+
+def test_guarantee_6_no_reply_holds_a_secret_and_a_mask_keeps_it(served, v1, v2):
+    extra = json.dumps({"api_key": "extra-s3cret", "region": "eu"})
+    connection = {"connection_id": "db", "conn_type": "postgres", "password": "pass-s3cret", "extra": extra}
+    replies = [
+        v2.post("/variables", json={"key": "db_password", "value": "variable-s3cret"}),
+        v2.post("/connections", json=connection),
+    ]
+    assert [reply.status_code for reply in replies] == [201, 201]
+    replies += [
+        v2.patch("/variables/db_password", json={"key": "db_password", "value": "***", "description": "d"}),
+        v2.patch("/connections/db", json=replies[1].json() | {"host": "elsewhere"}),
+        v1.patch("/connections/db?update_mask=port", json={"port": 5, "host": "masked out"}),
+    ]
+    for client in (v1, v2):
+        replies += [
+            client.get(path) for path in ("/variables", "/connections", "/connections/db", "/eventLogs")
+        ]
+    assert all(reply.is_success for reply in replies)
+    replies.append(v2.post("/connections", json=connection | {"conn_type": None, "port": "x"}))
+    assert not [reply.url for reply in replies if "s3cret" in reply.text]
+
+    assert served.home.run("variables", "get", "db_password").stdout == "variable-s3cret\n"
+    exported = json.loads(served.home.run("connections", "export", "-", "--file-format", "json").stdout)["db"]
+    assert (exported["password"], exported["host"], exported["port"]) == ("pass-s3cret", "elsewhere", 5)
+    assert "extra-s3cret" in str(exported["extra"])
+
+
+def test_a_bulk_action_is_done_whole_or_not_at_all(v2):
+    def pools(*names):
+        return [{"name": name, "slots": 1} for name in names]
+
+    actions = [
+        {"action": "create", "entities": pools("a", "b")},
+        {"action": "create", "entities": pools("c", "a")},
+        {"action": "create", "entities": [{"name": "b", "slots": 7}], "action_on_existence": "overwrite"},
+        {"action": "delete", "entities": ["a", "z"], "action_on_non_existence": "skip"},
+    ]
+    reply = v2.patch("/pools", json={"actions": actions}).json()
+    assert reply["create"]["success"] == ["a", "b", "b"]
+    assert [error["status_code"] for error in reply["create"]["errors"]] == [409]
+    assert reply["delete"] == {"success": ["a"], "errors": []}
+    slots = {pool["name"]: pool["open_slots"] for pool in v2.get("/pools").json()["pools"]}
+    assert (slots.get("a"), slots.get("b"), slots.get("c")) == (None, 7, None)
+
+
+def test_an_oversized_body_is_refused(v2):
+    megabytes = (b" " * (1 << 20) for _ in range(17))
+    for content in (b" " * (17 << 20), megabytes):
+        assert (
+            v2.post("/variables", content=content, headers={"Content-Type": "application/json"}).status_code
+            == 413
+        )
+
+
+def test_health_metrics_and_the_reference(served):
+    anonymous = served.anonymous()
+    assert anonymous.get("/api/v2/monitor/health").json()["scheduler"]["status"] == "healthy"
+    assert "Found one alive job" in served.home.run("jobs", "check", "--local").stdout
+    metrics = served.client().get("/metrics").text
+    assert 'tradewind_dag_runs{dag_id="payroll",state="failed"} 1.0' in metrics
+    assert "tradewind_import_errors 1.0" in metrics
+    page = anonymous.get("/docs").text
+    assert "POST /api/v2/dags/{dag_id}/dagRuns" in page
+    assert "://" not in page
