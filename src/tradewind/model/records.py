@@ -24,6 +24,7 @@ class RunPlan(Struct, frozen=True):
     run_id: str | None = None
     """Set if the timetable names its runs itself."""
     partition_key: str | None = None
+    partition_date: datetime | None = None
 
 
 class DagRecord(Struct, kw_only=True):
@@ -57,6 +58,7 @@ class RunRecord(Struct, kw_only=True):
     """The state that a person gave it, which it takes once its teardowns have run."""
     backfill_id: int | None = None
     partition_key: str | None = None
+    partition_date: datetime | None = None
     clear_number: int = 0
     is_test: bool = False
     """Belongs to the `dags test` that made it; the engine leaves it alone."""

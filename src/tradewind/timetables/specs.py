@@ -88,7 +88,8 @@ def plain_utc(moment: datetime) -> datetime:
 
 def plan_of(info: DagRunInfo, run_id: str | None = None) -> RunPlan:
     start, end = info.data_interval
-    return RunPlan(plain_utc(info.run_after), plain_utc(start), plain_utc(end), run_id, info.partition_key)
+    partition = info.partition_key, plain_utc(info.partition_date) if info.partition_date else None
+    return RunPlan(plain_utc(info.run_after), plain_utc(start), plain_utc(end), run_id, *partition)
 
 
 def in_words(spec: TimetableSpec) -> str:
