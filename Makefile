@@ -29,4 +29,7 @@ install: .venv/installed
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 		--editable . --all-extras --requirements pyproject.toml --group dev
+	# Airflow's two published clients share a name, so each gets a folder of its own.
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target .venv/airflow-client-2 apache-airflow-client==2.10.0
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --target .venv/airflow-client-3 apache-airflow-client==3.3.2
 	touch $@

@@ -22,7 +22,7 @@ from tradewind.scheduler import events
 from tradewind.scheduler.core import Scheduler, Settings
 from tradewind.scheduler.decisions import StartAttempt
 from tradewind.store import inbox
-from tradewind.store.database import Store
+from tradewind.store.database import Store, StoreError
 
 log = logging.getLogger("tradewind.engine")
 _MOST_ROUNDS = 8
@@ -121,7 +121,8 @@ class Engine:
                 turn = Turn(db, self.scheduler)
                 is_settled = self._transact(turn, hello)
         except Exception as error:
-            log.error("Nothing was committed, and the state will be loaded again. %s", error, exc_info=error)
+            bug = None if isinstance(error, StoreError) else error
+            log.error("Nothing was committed, and the state will be loaded again. %s", error, exc_info=bug)
             self.executor.is_ready = False
             self._loop.call_later(_RETRY_SECONDS, self._recover)
             return

@@ -53,7 +53,7 @@ class DagFolder:
     def dags_released(self, dag_ids: set[str]) -> None:
         self.want(path for path, record in self.records.items() if dag_ids.intersection(record.contested))
 
-    def sweep(self, *, by_age: bool = True, everything: bool = False) -> None:
+    def sweep(self, *, by_age: bool = True) -> None:
         """Compare the folder with what is known of it."""
         try:
             found = list(discovery.python_files(self.path))
@@ -69,7 +69,7 @@ class DagFolder:
             stamp, record = stamp_of(path), self.records.get(path)
             if path in parsing or self._passed_over.get(path, False) == stamp:
                 continue
-            if record is None or record.file.stamp != stamp or everything:
+            if record is None or record.file.stamp != stamp:
                 self._consider(path, stamp)
             elif any(stamp_of(other) != was for other, was in record.inputs.paths.items()) or (
                 has_news and record.failure

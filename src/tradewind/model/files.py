@@ -11,9 +11,18 @@ Stamp = tuple[int, int, int] | None
 """Changes whenever the file or folder does; None if it does not exist."""
 
 
+def archive_of(path: str) -> str | None:
+    """The zip file that this is a top-level member of."""
+    folder = path.rpartition("/")[0]
+    return folder if folder.endswith(".zip") and os.path.isfile(folder) else None
+
+
 def stamp_of(path: str) -> Stamp:
     try:
         status = os.stat(path)
+    except NotADirectoryError:
+        # A member of a zip file changes with the whole.
+        return stamp_of(archive) if (archive := archive_of(path)) else None
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino

@@ -9,6 +9,7 @@ from types import ModuleType
 from tradewind.compat import policies
 from tradewind.config import conf
 from tradewind.model.errors import NotFound
+from tradewind.model.files import archive_of
 from tradewind.model.jobs import DagJob
 from tradewind.model.records import Failure
 from tradewind.runner.inside.imports import is_library
@@ -27,6 +28,8 @@ def import_timeout() -> float:
 
 
 def run_file(file: scope.Loading) -> list[DAG]:
+    if (archive := archive_of(file.path)) and archive not in sys.path:
+        sys.path.insert(0, archive)
     stem = os.path.basename(file.path).removesuffix(".py").replace(".", "_")
     # Named as in Airflow, and not after the file alone: `dags/email.py` must not replace a library.
     name = f"unusual_prefix_{short_name(file.path)}_{stem}"

@@ -6,6 +6,7 @@ Python's own cache goes by size and by the second of the last change, and so mis
 import marshal
 import os
 import sys
+import zipimport
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -21,7 +22,7 @@ from importlib.machinery import (
 from types import CodeType
 
 from tradewind.config import airflow_home, conf, paths
-from tradewind.model.files import Stamp, stamp_of
+from tradewind.model.files import Stamp, archive_of, stamp_of
 from tradewind.runner.inside.imports import is_library
 
 loaded: dict[str, tuple[Stamp, bytes]] = {}
@@ -42,7 +43,8 @@ def short_name(path: str) -> str:
 class UserLoader(SourceFileLoader):
     def get_code(self, fullname: str | None) -> CodeType:
         stamp = stamp_of(self.path)
-        source = self.get_data(self.path)
+        archive = archive_of(self.path)
+        source = (zipimport.zipimporter(archive) if archive else self).get_data(self.path)
         loaded[self.path] = stamp, source
         # One entry for each path, so that the cache does not grow with every edit.
         entry = f"{_cache_folder()}/{short_name(self.path)}"
