@@ -2,10 +2,12 @@
 
 import getpass
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeVar
 
 from msgspec import msgpack
 
+from tradewind.config import paths
 from tradewind.engine.answers import READS, WRITES
 from tradewind.model.requests import Request, reply_type
 from tradewind.model.wire import encode
@@ -18,9 +20,11 @@ T = TypeVar("T")
 class DirectLink:
     def __init__(self, store: Store | None = None) -> None:
         self._store = store
+        self._configured = cache(Store.open)
 
     def ask(self, request: Request[T]) -> T:
-        self._store = store = self._store or Store.open()
+        # Looked up each time: a user's tests may point the configuration at a scratch store.
+        store = self._store or self._configured(paths.store_url())
         kind = type(request)
         # Through the encoding both ways, so that values arrive as they do from a runner.
         request = msgpack.decode(encode(request), type=kind)

@@ -36,8 +36,9 @@ from tradewind.runner.logs import LineFormatter
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.dag_run import DagRun
 from tradewind.sdk.describe import describe
-from tradewind.sdk.log import redact
+from tradewind.sdk.log import redact, redactor
 from tradewind.secrets import connection_forms, files
+from tradewind.secrets.descriptors import redacted_descriptors
 from tradewind.store.database import Store
 from tradewind.timetables.base import in_utc
 from tradewind.timetables.specs import plain_utc
@@ -57,7 +58,7 @@ class _Redacting:
 
 @contextmanager
 def task_output() -> Iterator[None]:
-    """Logs go to standard output. They, and what Python code prints, are redacted."""
+    """Logs go to standard output. All output is redacted, even where `sys.stdout` has been replaced."""
     out, err = (cast(TextIO, _Redacting(stream)) for stream in (sys.stdout, sys.stderr))
     root, handler = logging.getLogger(), logging.StreamHandler(out)
     handler.setFormatter(LineFormatter())
@@ -65,7 +66,7 @@ def task_output() -> Iterator[None]:
     root.addHandler(handler)
     root.setLevel(min(level, logging.INFO))
     try:
-        with redirect_stdout(out), redirect_stderr(err):
+        with redacted_descriptors(redactor()), redirect_stdout(out), redirect_stderr(err):
             yield
     finally:
         root.removeHandler(handler)

@@ -1,6 +1,8 @@
 """Engines that live for one command: to parse the DAG folder, or to carry out one backfill."""
 
 import asyncio
+import signal
+import threading
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from tradewind.engine.core import Engine
 from tradewind.engine.executor import PrivateExecutor
 from tradewind.engine.folder import DagFolder
 from tradewind.engine.turn import Turn
+from tradewind.model.errors import TradewindError
 from tradewind.model.records import RunRecord
 from tradewind.model.states import ACTIVE_RUN_STATES, RunState
 from tradewind.scheduler import events
@@ -33,10 +36,19 @@ class PrivateEngine(Engine):
     def load(self, turn: Turn, known_to_runner: set[str]) -> None:
         self.folder.records = files.load(turn.db)
 
+    def _interrupt(self) -> None:
+        if not self.failure.done():
+            self.failure.set_exception(TradewindError("A signal stopped the command, and its tasks with it."))
+
     async def run_until(self, is_done: Callable[[], bool]) -> None:
         self.after_turn.append(
             lambda _: self.failure.set_result(None) if is_done() and not self.failure.done() else None
         )
+        if threading.current_thread() is threading.main_thread():
+            # Like Ctrl-C, so that no task's process outlives the command.
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    asyncio.get_running_loop().add_signal_handler(number, self._interrupt)
         self.start()
         try:
             await self.failure

@@ -39,6 +39,17 @@ def _closed(dag: DagRecord) -> str | None:
     return None
 
 
+def obstacle(db: Connection, run: RunRecord) -> str | None:
+    """What holds up a task of a running run, and may not pass by itself."""
+    if holds := tasks.holds_of(db, run.id):
+        dag, slots = dags.require(db, run.dag_id), {pool.name: pool.slots for pool in pools.load(db)}
+        for spec in dag.spec.tasks:
+            hold = holds.get(spec.task_id)
+            if hold and (hold.kind == "past" or 0 <= slots.get(spec.pool, 0) < spec.pool_slots):
+                return f"Task {spec.task_id} waits. {_held(db, dag, spec, hold)}"
+    return None
+
+
 def why_run(db: Connection, run: RunRecord) -> str:
     if run.state not in ACTIVE_RUN_STATES:
         return f"The run has ended: {run.state}."
@@ -46,7 +57,7 @@ def why_run(db: Connection, run: RunRecord) -> str:
     if not run.is_test and (stopped := _closed(dag) or (None if lease.is_held(db) else _NO_SCHEDULER)):
         return stopped
     if run.state is RunState.RUNNING:
-        return "The run is running."
+        return obstacle(db, run) or "The run is running."
     if (due := max(run.run_after, run.order[0])) > datetime.now(UTC):
         return f"The run is dated in the future; it starts at {_time(due)}."
     most, owner = dag.spec.max_active_runs, "DAG"
@@ -120,8 +131,10 @@ def _ended(task: TaskRecord, spec: TaskSpec, upstream: list[TaskRecord]) -> str:
     ):
         return f"It did not run because of {_named(failed)}; clear what failed, with its downstream tasks."
     if task.state in FAILED_STATES:
-        cause = f" ({' '.join(task.failure.message.split()).rstrip('.')})" if task.failure else ""
-        return f"It has failed{cause}; clearing it runs it again."
+        parts = filter(None, (task.failure.exception, task.failure.message) if task.failure else ())
+        cause = " ".join(": ".join(parts).split()).rstrip(".")
+        who = f"Map index {task.map_index}" if task.map_index >= 0 else "It"
+        return f"{who} has failed{cause and f' ({cause})'}; clearing it runs it again."
     if task.state is TaskState.SKIPPED and not task.try_number:
         if choosers := [each for each in upstream if task.task_id in (each.skips or ())]:
             return f"It was passed over by {_named(choosers)}; clear that to have it choose again."

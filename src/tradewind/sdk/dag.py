@@ -98,7 +98,7 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
     ) -> None:
         validate_key(dag_id)
         self.dag_id, self.dag_display_name = dag_id, dag_display_name or dag_id
-        self.description, self.doc_md = description, doc_md
+        self.description = description
         self.tags, self.owner_links = list(tags or ()), owner_links or {}
         self.default_view, self.orientation = default_view, orientation
         self.access_control, self.auto_register = access_control, auto_register
@@ -106,6 +106,7 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
         self.disable_bundle_versioning = disable_bundle_versioning
         self.rerun_with_latest_version = rerun_with_latest_version
         self._locate()
+        self.doc_md = self.get_doc_md(doc_md)
 
         old_arguments = (timetable, full_filepath, concurrency, default_view, orientation, fail_stop)
         self.dialect = dialects.detect(schedule_interval is not NOTSET or any(old_arguments))
@@ -233,6 +234,35 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
         """`@dag.task` is `@task(dag=dag)`. By name: the operators are built on the SDK, not the reverse."""
         return partial(import_module("tradewind.operators.decorators").task, dag=self)
 
+    @property
+    def safe_dag_id(self) -> str:
+        return self.dag_id.replace(".", "__dot__")
+
+    @property
+    def fail_stop(self) -> bool:
+        return self.fail_fast
+
+    @property
+    def has_on_success_callback(self) -> bool:
+        return self.on_success_callback is not None
+
+    @property
+    def has_on_failure_callback(self) -> bool:
+        return self.on_failure_callback is not None
+
+    @property
+    def tasks_upstream_of_teardowns(self) -> list["BaseOperator"]:
+        return [above for task in self.teardowns for above in task.upstream_list if not above.is_teardown]
+
+    def get_doc_md(self, doc_md: str | None) -> str | None:
+        """The name of a Markdown file stands for its text."""
+        if isinstance(doc_md, str) and doc_md.endswith(".md"):
+            for path in (os.path.join(self.folder, doc_md), doc_md):
+                if os.path.isfile(path):
+                    with open(path, encoding="utf-8-sig", errors="replace") as file:
+                        return file.read()
+        return doc_md
+
     def has_task(self, task_id: str) -> bool:
         return task_id in self.task_dict
 
@@ -319,7 +349,7 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
         *,
         task_ids_or_regex: str | re.Pattern[str] | Iterable[str] | None = None,
     ) -> Self:
-        """A copy with only some tasks. A text is searched for in their ids, as a regular expression."""
+        """A copy with only some tasks, and their setups and teardowns. A text is a regular expression."""
         given = task_ids if task_ids_or_regex is None else task_ids_or_regex
         if isinstance(given, str | re.Pattern):
             matched = [task for task in self.tasks if re.search(given, task.task_id)]
@@ -329,6 +359,13 @@ class DAG(DagCalendar, DagHistory, LoggingMixin):
         for task in matched:
             kept |= task.get_flat_relative_ids(upstream=False) if include_downstream else set()
             kept |= task.get_flat_relative_ids(upstream=True) if include_upstream else set()
+        for setup in (task for task in self.tasks if task.is_setup):
+            teardowns = [task for task in setup.downstream_list if task.is_teardown]
+            within = setup.get_flat_relative_ids(upstream=False) | {setup.task_id}
+            if teardowns:
+                within &= {each for task in teardowns for each in task.get_flat_relative_ids(upstream=True)}
+            if within & kept:
+                kept |= {task.task_id for task in (setup, *teardowns)}
         if include_direct_upstream:
             kept |= {above for each in kept for above in self.task_dict[each].upstream_task_ids}
         # Macros and filters may be modules, which cannot be copied.

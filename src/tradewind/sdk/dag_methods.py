@@ -1,12 +1,12 @@
 """What a DAG can say of its calendar and of its runs."""
 
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, cast
 
 from pendulum import DateTime
 
-from tradewind.model.requests.runs import FindRuns
+from tradewind.model.requests.runs import FindRuns, GetDag
 from tradewind.model.states import RunState, RunType
 from tradewind.sdk import timezone
 from tradewind.sdk.link import ask
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tradewind.sdk.dag import DAG
     from tradewind.sdk.dag_run import DagRun
     from tradewind.sdk.operator import BaseOperator
+    from tradewind.sdk.task_instance import TaskInstance
 
 _BY_HAND = {RunType.MANUAL, RunType.OPERATOR_TRIGGERED}
 
@@ -67,6 +68,12 @@ class DagCalendar:
                 last_automated_data_interval=info.data_interval, restriction=limits
             )
 
+    def get_run_dates(self, start_date: datetime, end_date: datetime | None = None) -> list[DateTime]:
+        return [
+            info.logical_date
+            for info in self.iter_dagrun_infos_between(start_date, end_date or timezone.utcnow())
+        ]
+
     def following_schedule(self, dttm: datetime) -> DateTime | None:
         moment = timezone.convert_to_utc(dttm)
         if ticks := getattr(self.timetable, "ticks", None):
@@ -92,6 +99,34 @@ class DagHistory:
         return [
             DagRun(each.run, each.conf, cast("DAG", self)) for each in ask(FindRuns((self.dag_id,), **wanted))
         ]
+
+    def get_is_paused(self, session: object = None) -> bool | None:
+        """None if no scheduler or command has parsed the DAG yet."""
+        return known.is_paused if (known := ask(GetDag(self.dag_id))) else None
+
+    def get_is_active(self, session: object = None) -> bool | None:
+        return not known.is_stale if (known := ask(GetDag(self.dag_id))) else None
+
+    @property
+    def is_paused(self) -> bool | None:
+        return self.get_is_paused()
+
+    def has_dag_runs(self, session: object = None, include_externally_triggered: bool = True) -> bool:
+        return self.get_last_dagrun(None, include_externally_triggered) is not None
+
+    def get_task_instances(
+        self,
+        start_date: datetime | None = None,
+        end_date: datetime | None = None,
+        state: Iterable[str | None] | str | None = None,
+        session: object = None,
+    ) -> list["TaskInstance"]:
+        """Without a `start_date`, of the last 30 days."""
+        since = start_date or timezone.utcnow().replace(
+            hour=0, minute=0, second=0, microsecond=0
+        ) - timedelta(30)
+        found = self.get_dagruns_between(since, end_date or timezone.utcnow())
+        return [ti for run in found for ti in run.get_task_instances(state)]
 
     def get_last_dagrun(
         self,

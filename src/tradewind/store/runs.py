@@ -119,6 +119,11 @@ def active(db: Connection, dag_id: str | None = None) -> list[RunRecord]:
     ]
 
 
+def first_running(db: Connection, backfill_id: int) -> RunRecord | None:
+    query = _RECORDS.where(dag_run.c.backfill_id == backfill_id, dag_run.c.state == RunState.RUNNING)
+    return _first(db, query.order_by(dag_run.c.sort_date).limit(1))
+
+
 def previous(db: Connection, run: RunRecord, *, scheduled_only: bool) -> RunRecord | None:
     query = _RECORDS.where(
         dag_run.c.dag_id == run.dag_id, dag_run.c.sort_date < run.order[0], ~dag_run.c.is_test

@@ -15,10 +15,10 @@ from tradewind.config import paths
 from tradewind.engine import lease
 from tradewind.engine.actions import backfills as actions
 from tradewind.engine.actions.tasks import mark_run
-from tradewind.engine.why import why_run
+from tradewind.engine.why import obstacle, why_run
 from tradewind.model.errors import Conflict, Invalid
 from tradewind.model.states import ACTIVE_RUN_STATES, RunState
-from tradewind.store import backfills, dags
+from tradewind.store import backfills, dags, runs
 from tradewind.store.backfills import Backfill, BackfillRequest
 from tradewind.store.database import Store
 
@@ -59,19 +59,18 @@ def _request(
 
 def _progress(store: Store, backfill_id: int) -> Callable[[], bool]:
     """Gives a function that prints any news, and returns whether all runs have ended."""
-    said = None
+    said: list[str] = []
 
     def has_ended() -> bool:
-        nonlocal said
         with store.read() as db:
-            counts = (backfill := backfills.require(db, backfill_id)).counts
-        if counts != said:
-            said = counts
-            print(
-                f"Backfill {backfill_id}:",
-                ", ".join(f"{n} {state}" for state, n in counts.items()),
-                file=sys.stderr,
-            )
+            backfill = backfills.require(db, backfill_id)
+            first = runs.first_running(db, backfill_id)
+            counts = ", ".join(f"{count} {state}" for state, count in backfill.counts.items())
+            lines = [f"Backfill {backfill_id}: {counts}", *filter(None, [first and obstacle(db, first)])]
+        for line in lines:
+            if line not in said:
+                print(line, file=sys.stderr)
+        said[:] = lines
         return not backfill.unfinished
 
     return has_ended

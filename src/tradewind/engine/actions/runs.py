@@ -102,6 +102,7 @@ def trigger(
     conf: str = "{}",
     note: str | None = None,
     run_type: RunType | None = None,
+    partition_key: str | None = None,
 ) -> RunRecord:
     dag = dags.require(db, dag_id)
     spec = dag.spec
@@ -117,6 +118,9 @@ def trigger(
         raise Invalid(
             f"{logical_date.isoformat()} is before the DAG's start_date, {spec.start_date.isoformat()}."
         )
+    if partition_key is not None and not spec.partitioned:
+        raise Invalid(f"DAG {dag_id!r} is not partitioned, so its runs take no partition key.")
+    run.partition_key = partition_key
     if interval:
         run.interval_start, run.interval_end = interval
     if not runs.create(db, run, conf, actor.name, note):
