@@ -11,6 +11,7 @@ from airflow.hooks.base import BaseHook
 from airflow.models import Connection, Variable
 from cryptography.fernet import Fernet
 
+from installation import wait_for
 from tradewind.engine.actions.connections import save_connection
 from tradewind.model.requests.variables import ConnectionRecord
 from tradewind.store import connections, encryption, variables
@@ -255,3 +256,11 @@ rotate(None)
     assert subprocess.run([sys.executable, "-c", dies_midway]).returncode == -9
     here.configure(AIRFLOW__CORE__FERNET_KEY=OLD)
     assert stored() == before
+
+
+def test_a_lost_key_is_named_when_the_scheduler_starts(home):
+    home.run("variables", "set", "a", "1")
+    (home.path / "tradewind-fernet.key").unlink()
+    home.start("scheduler")
+    wait_for(lambda: "Restore the key" in (home.path / "scheduler.out").read_text())
+    assert "Fernet key" in home.run("variables", "get", "a", check=False).stderr

@@ -57,7 +57,9 @@ def start_up(command: str) -> None:
     if not command.startswith("config "):
         conf.validate()
     startup.set_kerberos_environment()
-    startup.write_default_config()
+    # `check` looks at an Airflow home, and leaves it untouched.
+    if command != "check":
+        startup.write_default_config()
     if command in _PAGE_SERVERS:
         startup.write_webserver_config()
     if command in _SERVICES:

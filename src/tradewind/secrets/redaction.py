@@ -25,7 +25,9 @@ def _spellings(secret: str) -> Iterator[str]:
     if secret.isascii() and secret.isalnum():
         return
     raw, escaped = _encoded(secret), json.dumps(secret)[1:-1]
-    yield from (quote(raw), quote(raw, safe=""), quote_plus(raw), quote_plus(escaped))
+    for in_url in (quote(raw), quote(raw, safe=""), quote_plus(raw), quote_plus(escaped)):
+        # Twice, for a connection's URI inside another URL.
+        yield from (in_url, quote(in_url, safe=""))
     yield from (escaped, json.dumps(escaped)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1])
     yield from (repr(secret)[1:-1], repr(f'"{secret}')[2:-1], repr(raw)[2:-1], repr(escaped)[1:-1])
     page = secret.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
