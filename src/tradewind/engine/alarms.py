@@ -1,7 +1,7 @@
 """Sets runs' SLAs and deadlines, and owes a callback for those that are missed."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
 from tradewind.config import conf
@@ -18,6 +18,7 @@ from tradewind.store.alarms import Alarm
 
 log = logging.getLogger("tradewind.engine")
 _AT_ONCE = 200
+_FIRST, _LAST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def remind(turn: Turn) -> None:
@@ -25,11 +26,18 @@ def remind(turn: Turn) -> None:
         turn.tell(events.RemindAt("alarms", due_at))
 
 
+def _after(start: datetime, seconds: float) -> datetime:
+    """No interval that a DAG gives may overflow the calendar, and stop the engine."""
+    return start + timedelta(
+        seconds=min(max(seconds, (_FIRST - start).total_seconds()), (_LAST - start).total_seconds())
+    )
+
+
 def set_slas(turn: Turn, spec: DagSpec, run: RunRecord) -> None:
     """For a scheduled run. They count from the end of its data interval."""
     start = run.interval_end or run.run_after
     slas = [
-        Alarm(run.id, "sla", task.task_id, start + timedelta(seconds=task.sla))
+        Alarm(run.id, "sla", task.task_id, _after(start, task.sla))
         for task in spec.tasks
         if task.sla is not None and task.covers(run.logical_date, run.run_type)
     ]
@@ -50,7 +58,7 @@ def set_deadlines(turn: Turn, spec: DagSpec, run: RunRecord) -> None:
     """For a run that is queued. After a clear, only those that count from the queueing begin again."""
     for position, deadline in enumerate(spec.deadlines):
         if start := _reference(turn, deadline, run):
-            alarm = Alarm(run.id, "deadline", str(position), start + timedelta(seconds=deadline.interval))
+            alarm = Alarm(run.id, "deadline", str(position), _after(start, deadline.interval))
             if deadline.reference == "queued_at":
                 alarms.move(turn.db, alarm)
             elif not run.clear_number:

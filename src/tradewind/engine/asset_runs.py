@@ -3,56 +3,88 @@
 import logging
 import secrets
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import timedelta
 from functools import partial
 
 from tradewind.engine.actions.runs import run_id_for
 from tradewind.engine.turn import Turn
-from tradewind.model.assets import AssetEvent, AssetUpdate, is_met, leaves_of
+from tradewind.model.assets import AliasSpec, AssetEvent, AssetSpec, AssetUpdate, Partition, is_met, leaves_of
 from tradewind.model.dialect import DIALECTS
 from tradewind.model.records import DagRecord, RunRecord
 from tradewind.model.spec import DagSpec
 from tradewind.scheduler.core import Current
 from tradewind.scheduler.events import AssetsChecked
 from tradewind.store import asset_events, assets, runs
+from tradewind.store.asset_events import Arrival
+from tradewind.timetables import partitions
 
 log = logging.getLogger("tradewind.engine")
 
 
 def publish(turn: Turn, source: Current, updates: Sequence[AssetUpdate]) -> None:
+    run = source.run
+    own = Partition(run.partition_key, run.partition_date) if run.partition_key else None
     for update in updates:
         if asset := assets.define(turn.db, update.asset, turn.now):
-            origin = (source.run, source.task)
-            asset_events.record(turn.db, asset, update.extra, turn.now, update.aliases, origin)
+            key, origin = update.partition_key, (run, source.task)
+            partition = Partition(key) if key and key != run.partition_key else own
+            asset_events.record(turn.db, asset, update.extra, turn.now, update.aliases, origin, partition)
         else:
             log.warning(
                 "Task %s of %s has the outlet %r, which no DAG defines. No event was recorded.",
                 source.task.task_id,
-                source.run.dag_id,
+                run.dag_id,
                 update.asset.name or update.asset.uri,
             )
 
 
+def _ready_partition(turn: Turn, spec: DagSpec) -> Partition | None:
+    assert spec.assets
+    mappers = list(
+        zip(leaves_of(spec.assets), map(partitions.from_data, spec.partition_mappers), strict=True)
+    )
+
+    def is_complete(arrivals: list[Arrival], leaf: AssetSpec | AliasSpec) -> bool:
+        keys = {
+            each.key for each in arrivals if isinstance(leaf, AssetSpec) and leaf.names(each.name, each.uri)
+        }
+        return any(mapper.is_complete(keys) for named, mapper in mappers if named is leaf)
+
+    with closing(asset_events.queued_partitions(turn.db, spec.dag_id)) as queued:
+        return next(
+            (each for each, arrivals in queued if is_met(spec.assets, partial(is_complete, arrivals))), None
+        )
+
+
 def check(turn: Turn, spec: DagSpec) -> None:
     """Tell the scheduler whether the events that are queued for the DAG meet its condition."""
-    has_event = partial(asset_events.has_queued, turn.db, spec.dag_id)
-    turn.tell(AssetsChecked(spec.dag_id, spec.assets is not None and is_met(spec.assets, has_event)))
+    if spec.partition_mappers:
+        is_ready = _ready_partition(turn, spec) is not None
+    else:
+        has_event = partial(asset_events.has_queued, turn.db, spec.dag_id)
+        is_ready = spec.assets is not None and is_met(spec.assets, has_event)
+    turn.tell(AssetsChecked(spec.dag_id, is_ready))
 
 
-def _next_events(turn: Turn, spec: DagSpec) -> list[AssetEvent]:
+def _next_events(turn: Turn, spec: DagSpec, key: str | None) -> list[AssetEvent]:
     if not (named := leaves_of(spec.assets)):
         return []
-    return asset_events.queued_events(turn.db, spec.dag_id, named, None if spec.batch_asset_events else 1)
+    return asset_events.queued_events(
+        turn.db, spec.dag_id, key, named, None if spec.batch_asset_events else 1
+    )
 
 
 def take_events(turn: Turn, spec: DagSpec, run: RunRecord) -> None:
     """For a scheduled run that has waited for its assets too."""
-    asset_events.hand_to(turn.db, run, _next_events(turn, spec))
+    asset_events.hand_to(turn.db, run, None, _next_events(turn, spec, None))
 
 
 def create_run(turn: Turn, dag: DagRecord) -> RunRecord | None:
     spec, dialect = dag.spec, DIALECTS[dag.spec.dialect]
-    if not (events := _next_events(turn, spec)):
+    partition = _ready_partition(turn, spec) if spec.partition_mappers else None
+    key = partition.key if partition else None
+    if not (events := _next_events(turn, spec, key)):
         return None
     run = RunRecord(
         dag_id=spec.dag_id,
@@ -61,6 +93,8 @@ def create_run(turn: Turn, dag: DagRecord) -> RunRecord | None:
         version_id=dag.version_id,
         run_after=min(events[-1].timestamp, turn.now),
         queued_at=turn.now,
+        partition_key=key,
+        partition_date=partition.date if partition else None,
     )
     if dialect.runs_always_dated:
         run.interval_start = min(event.source_interval_start or event.timestamp for event in events)
@@ -72,7 +106,7 @@ def create_run(turn: Turn, dag: DagRecord) -> RunRecord | None:
         else:
             run.run_id += f"_{secrets.token_hex(4)}"
         if runs.create(turn.db, run, triggered_by="asset"):
-            asset_events.hand_to(turn.db, run, events)
+            asset_events.hand_to(turn.db, run, key, events)
             return run
         # Events of one transaction have one time, and a date belongs to one run.
         run.run_after += timedelta(microseconds=1)

@@ -127,6 +127,7 @@ class Commands:
             run_after=plan.run_after,
             queued_at=turn.now,
             partition_key=plan.partition_key,
+            partition_date=plan.partition_date,
         )
         dags.change(turn.db, run.dag_id, last_scheduled=plan, calendar_dialect=dag.calendar_dialect)
         if runs.create(turn.db, run, triggered_by="timetable"):

@@ -1,4 +1,4 @@
-"""Brings the scheduler's memory into line with the store: all of it at a start, and then what the inbox names."""
+"""Brings the scheduler's memory into line with the store: all at a start, then what the inbox names."""
 
 from collections.abc import Iterable
 

@@ -1,8 +1,9 @@
 """Runs assets' watchers, and makes events of what they see."""
 
-import json
 import logging
 from datetime import timedelta
+
+from msgspec import DecodeError, json
 
 from tradewind.engine.turn import Turn
 from tradewind.model.errors import TradewindError
@@ -37,6 +38,11 @@ def fired(turn: Turn, report: Fired) -> None:
         # Most triggers end after one event.
         turn.tell(events.RemindAt("watchers", turn.now + _RESTART_AFTER))
         return
-    extra = {"from_trigger": True, "payload": json.loads(report.event)}
+    try:
+        payload = json.decode(report.event)
+    except DecodeError:
+        # Python writes NaN and broken Unicode, which the store could not. The event still counts.
+        payload = report.event
+    extra = {"from_trigger": True, "payload": payload}
     for uri in watchers.uris_of(turn.db, report.id):
         asset_events.record(turn.db, assets.require(turn.db, uri=uri), extra, turn.now)

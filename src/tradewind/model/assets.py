@@ -6,6 +6,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tradewind.model.errors import Invalid
+
+_LONGEST_KEY = 250
+
 
 class TriggerSpec(Struct, frozen=True):
     classpath: str
@@ -20,6 +24,9 @@ class AssetSpec(Struct, frozen=True, omit_defaults=True, tag="asset"):
     uri: str = ""
     group: str = "asset"
     extra: dict[str, Any] = {}
+
+    def names(self, name: str, uri: str) -> bool:
+        return self.uri == uri if self.uri else self.name == name
 
 
 class WatcherSpec(Struct, frozen=True):
@@ -85,12 +92,25 @@ class AssetUse(Struct, frozen=True):
     task_id: str | None
 
 
+class Partition(Struct, frozen=True):
+    key: str
+    date: datetime | None = None
+
+
+def check_partition_key(key: object) -> str:
+    if not (isinstance(key, str) and key.strip() and key.isprintable() and len(key) <= _LONGEST_KEY):
+        raise Invalid(f"A partition key is text of 1 to {_LONGEST_KEY} characters, not {key!r}.")
+    return key
+
+
 class AssetUpdate(Struct, frozen=True, omit_defaults=True):
     """A report that an asset has changed."""
 
     asset: AssetSpec
     extra: dict[str, Any] = {}
     aliases: tuple[str, ...] = ()
+    partition_key: str | None = None
+    """If there is none, it has that of the task's run."""
 
 
 class AssetEvent(Struct, frozen=True, kw_only=True):
@@ -103,6 +123,7 @@ class AssetEvent(Struct, frozen=True, kw_only=True):
     aliases: list[str]
     timestamp: datetime
     partition_key: str | None = None
+    partition_date: datetime | None = None
     source_dag_id: str | None = None
     source_run_id: str | None = None
     source_task_id: str | None = None

@@ -150,6 +150,9 @@ class DagSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     assets_gate_schedule: bool = False
     """A run needs both its time and its assets."""
     batch_asset_events: bool = True
+    partitioned: bool = False
+    partition_mappers: tuple[dict[str, Any], ...] = ()
+    """One for each leaf of `assets`, if the condition is judged for each partition apart."""
     watchers: tuple[WatcherSpec, ...] = ()
     """Only as parsed. They are stored apart and encrypted: a trigger's arguments may hold secrets."""
 

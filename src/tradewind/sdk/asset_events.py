@@ -1,14 +1,14 @@
 """Assets' events, as a task reads and reports them. Nothing is fetched until it is read."""
 
 import logging
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from tradewind.model.assets import AliasSpec, AssetEvent, AssetSpec, AssetUpdate
+from tradewind.model.assets import AliasSpec, AssetEvent, AssetSpec, AssetUpdate, check_partition_key
 from tradewind.model.requests.assets import EventsOfRun, FindAssetEvents
 from tradewind.model.requests.runs import FindRuns
 from tradewind.sdk import timezone
@@ -51,7 +51,7 @@ class Event:
     def is_of(self, named: AssetSpec | AliasSpec) -> bool:
         if isinstance(named, AliasSpec):
             return AssetAlias(named.name) in self.source_aliases
-        return self.uri == named.uri if named.uri else self.asset.name == named.name
+        return named.names(self.asset.name, self.uri)
 
     def __repr__(self) -> str:
         return f"AssetEvent(id={self.id}, uri={self.uri!r}, extra={self.extra!r}, timestamp={self.timestamp})"
@@ -141,6 +141,9 @@ class EventHistory(Sequence[Event]):
     def limit(self, limit: int) -> Self:
         return self._narrowed(limit=limit)
 
+    def partition_key(self, key: str) -> Self:
+        return self._narrowed(partition_key=key)
+
     def extra(self, key: str, value: Any) -> Self:
         return type(self)(self._query, {**self._extra, key: value})
 
@@ -189,7 +192,12 @@ class OutletEvent:
     def __init__(self, key: AssetSpec | AliasSpec) -> None:
         self.key = key
         self.extra: dict[str, Any] = {}
+        self.partition_keys: set[str] = set()
         self._added: list[AssetUpdate] = []
+
+    def add_partitions(self, keys: str | Iterable[str]) -> None:
+        """Report one event for each key."""
+        self.partition_keys.update(map(check_partition_key, [keys] if isinstance(keys, str) else keys))
 
     def add(self, asset: Asset | AssetRef | str, extra: dict[str, Any] | None = None) -> None:
         if not isinstance(self.key, AliasSpec):
@@ -198,9 +206,11 @@ class OutletEvent:
         self._added.append(AssetUpdate(spec, plain_extra(extra or {}, spec.name), (self.key.name,)))
 
     def updates(self) -> list[AssetUpdate]:
-        if isinstance(self.key, AliasSpec):
-            return self._added
-        return [AssetUpdate(self.key, plain_extra(self.extra, self.key.name))]
+        updates = self._added
+        if isinstance(self.key, AssetSpec):
+            updates = [AssetUpdate(self.key, plain_extra(self.extra, self.key.name))]
+        keys = sorted(self.partition_keys)
+        return [replace(each, partition_key=key) for each in updates for key in keys] or updates
 
 
 class OutletEvents(Mapping[Any, OutletEvent]):
@@ -241,10 +251,10 @@ class OutletEvents(Mapping[Any, OutletEvent]):
 
     def updates(self) -> tuple[AssetUpdate, ...]:
         """An asset that is reported in several ways with one extra has one event."""
-        merged: dict[tuple[str, str], AssetUpdate] = {}
+        merged: dict[tuple[str | None, ...], AssetUpdate] = {}
         for outlet in dict.fromkeys(self._outlets):
             for new in self._event(outlet.to_spec()).updates():
-                key = (new.asset.uri or new.asset.name, repr(sorted(new.extra.items())))
+                key = (new.asset.uri or new.asset.name, new.partition_key, repr(sorted(new.extra.items())))
                 first = merged.get(key, new)
                 merged[key] = replace(first, aliases=tuple(sorted({*first.aliases, *new.aliases})))
         return tuple(merged.values())

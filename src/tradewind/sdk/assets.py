@@ -11,6 +11,9 @@ from tradewind.model.requests.assets import AssetsOfAlias
 from tradewind.model.wire import check_shape
 from tradewind.sdk.link import ask
 
+_LONGEST = 2000
+"""Names and URIs are indexed, and PostgreSQL refuses index entries of much more."""
+
 
 def plain_extra(extra: object, owner: str) -> dict[str, Any]:
     if not isinstance(extra, dict):
@@ -24,6 +27,8 @@ def plain_extra(extra: object, owner: str) -> dict[str, Any]:
 def _checked(text: object, what: str) -> str:
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise ValueError(f"{what} must be text that is not empty, not {text!r}.")
+    if len(text.encode()) > _LONGEST:
+        raise ValueError(f"{what} may have at most {_LONGEST} bytes: {text[:60]!r}...")
     return text
 
 
@@ -34,7 +39,7 @@ def _without_password(text: str) -> str:
 
 
 def normal_uri(uri: str) -> str:
-    """One spelling for each place. Schemes that start with `x-` are their authors' own, and stay as they are."""
+    """One spelling for each place. A scheme that starts with `x-` is its author's own, and is left."""
     parts = urlsplit(uri := _without_password(uri))
     if not parts.scheme or parts.scheme.startswith("x-"):
         return uri
@@ -89,9 +94,9 @@ class Asset(BaseAsset):
             uri, extra = None, uri
         place = name if uri is None else uri
         place = place if isinstance(place, str) else str(place)
-        self.uri = normal_uri(_checked(place, "An asset's URI"))
+        self.uri = _checked(normal_uri(place), "An asset's URI")
         self.name = _without_password(_checked(name if isinstance(name, str) else place, "An asset's name"))
-        self.group, self.extra = group or self.asset_type, extra or {}
+        self.group, self.extra = _checked(group or self.asset_type, "An asset's group"), extra or {}
         self.watchers = list(watchers or ())
 
     @staticmethod
@@ -152,7 +157,7 @@ class AssetNameRef(AssetRef):
     name: str
 
     def to_spec(self) -> AssetSpec:
-        return AssetSpec(name=self.name)
+        return AssetSpec(name=_checked(self.name, "An asset's name"))
 
 
 @dataclass(frozen=True)
@@ -160,7 +165,7 @@ class AssetUriRef(AssetRef):
     uri: str
 
     def to_spec(self) -> AssetSpec:
-        return AssetSpec(uri=normal_uri(self.uri))
+        return AssetSpec(uri=_checked(normal_uri(self.uri), "An asset's URI"))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from tradewind.sdk.connection import ConnectionAccessor
 from tradewind.sdk.params import values_for_run
 from tradewind.sdk.state import AssetStateStore, TaskStateStore
 from tradewind.sdk.templating import FILTERS
+from tradewind.sdk.timezone import convert_to_utc
 from tradewind.sdk.variable import VariableAccessor
 
 if TYPE_CHECKING:
@@ -114,6 +115,8 @@ def _triggering_events(*, by_uri: bool) -> Recipe:
 
 _ALWAYS: dict[str, Recipe] = {
     "run_id": _of_run("run_id"),
+    "partition_key": _of_run("partition_key"),
+    "partition_date": lambda context: convert_to_utc(context["dag_run"].record.partition_date),
     "params": _params,
     "macros": lambda _: macros,
     "var": lambda _: {"value": VariableAccessor(False), "json": VariableAccessor(True)},

@@ -9,20 +9,20 @@ from typing import Any
 from msgspec import UNSET
 
 from tradewind.config import conf
-from tradewind.model.assets import TriggerSpec, WatcherSpec, needs_several_events
 from tradewind.model.spec import DagSpec, GroupSpec, ParamSpec, TaskSpec, TimetableSpec
 from tradewind.model.states import RunType, TriggerRule, WeightRule
-from tradewind.sdk import serde
 from tradewind.sdk.asset_events import Named
-from tradewind.sdk.asset_schedules import AssetSchedule, AssetTriggeredTimetable
-from tradewind.sdk.assets import Asset, BaseAsset
+from tradewind.sdk.asset_schedules import AssetSchedule, AssetTriggeredTimetable, calendar_of
+from tradewind.sdk.assets import BaseAsset
 from tradewind.sdk.dag import DAG
 from tradewind.sdk.deadlines import alerts_of
+from tradewind.sdk.describe_assets import asset_condition, watchers_of
 from tradewind.sdk.exceptions import AirflowException, FailFastDagInvalidTriggerRule, ParamValidationError
 from tradewind.sdk.log import redact
 from tradewind.sdk.mapped import MappedOperator
 from tradewind.sdk.operator import BaseOperator, one_of
 from tradewind.sdk.params import ParamsDict
+from tradewind.sdk.partitioned import PARTITIONED, PartitionedAtRuntime
 from tradewind.sdk.retry_policy import RetryPolicy
 from tradewind.sdk.sentinels import NOTSET
 from tradewind.sdk.task_group import MappedTaskGroup
@@ -222,37 +222,6 @@ def _groups(dag: DAG) -> tuple[GroupSpec, ...]:
     )
 
 
-def _asset_schedule(dag: DAG, schedule: AssetSchedule) -> dict[str, Any]:
-    condition, batches = schedule.asset_condition.to_spec(), schedule.batch_asset_events
-    if not any(schedule.asset_condition.leaves()):
-        raise ValueError(f"The schedule of DAG {dag.dag_id!r} names no asset.")
-    if needs_several_events(condition):
-        if batches is False:
-            raise ValueError(f"DAG {dag.dag_id!r} waits for several assets, so it must batch their events.")
-        batches = True
-    elif batches is None:
-        batches = conf.getboolean("scheduler", "batch_asset_events", dag.dialect.batch_asset_events)
-    has_calendar = not isinstance(schedule, AssetTriggeredTimetable)
-    return {
-        "timetable": specs.to_spec(schedule.timetable) if has_calendar else TimetableSpec(summary="Asset"),
-        "assets": condition,
-        "assets_gate_schedule": schedule.gates_calendar,
-        "batch_asset_events": batches,
-    }
-
-
-def _watchers(dag: DAG) -> tuple[WatcherSpec, ...]:
-    named = [each for task in dag.tasks for each in (*task.inlets, *task.outlets)]
-    if isinstance(dag.timetable, AssetSchedule):
-        named += dag.timetable.asset_condition.leaves()
-    found = []
-    for asset in named:
-        for watcher in asset.watchers if isinstance(asset, Asset) else ():
-            classpath, arguments = watcher.trigger.serialize()
-            found.append(WatcherSpec(asset.uri, TriggerSpec(classpath, serde.dumps(arguments))))
-    return tuple(dict.fromkeys(found))
-
-
 def _callbacks(dag: DAG) -> tuple[str, ...]:
     has = {
         "success": dag.on_success_callback,
@@ -283,9 +252,13 @@ def _schedule(dag: DAG, tasks: Sequence[TaskSpec]) -> dict[str, Any]:
         "end_date": max(ends) if ends and len(ends) == len(tasks) else _date(dag.end_date),
         "catchup": bool(dag.catchup),
     }
-    if isinstance(timetable, AssetSchedule):
-        return fields | _asset_schedule(dag, timetable)
-    return fields | {"timetable": specs.to_spec(timetable, dag.calendar_is_implied)}
+    calendar = calendar_of(timetable)
+    fields["partitioned"] = any(isinstance(each, PARTITIONED) for each in (timetable, calendar))
+    if isinstance(timetable, AssetTriggeredTimetable | PartitionedAtRuntime):
+        fields["timetable"] = TimetableSpec(summary=timetable.summary)
+    else:
+        fields["timetable"] = specs.to_spec(calendar, dag.calendar_is_implied)
+    return fields | asset_condition(dag, timetable) if isinstance(timetable, AssetSchedule) else fields
 
 
 def _access_control(given: dict[str, Any] | None) -> dict[str, dict[str, list[str]]] | None:
@@ -327,7 +300,7 @@ def describe(dag: DAG) -> DagSpec:
         else paused,
         callbacks=_callbacks(dag),
         deadlines=tuple(alert.to_spec() for alert in alerts_of(dag.deadline)),
-        watchers=_watchers(dag),
+        watchers=watchers_of(dag),
         result_tasks=tuple(task.task_id for task in ordered if getattr(task, "returns_dag_result", False)),
         params=_params(dag.params),
         native_templates=bool(dag.render_template_as_native_obj),

@@ -87,7 +87,7 @@ class AssetStateStore(StateStore):
             return self._chosen
         if len(assets := set(self._assets)) != 1:
             raise ValueError(
-                f"The task has {len(assets)} assets as inlets and outlets. Choose one: asset_state_store[asset]."
+                f"The task has {len(assets)} inlets and outlets. Choose one: asset_state_store[asset]."
             )
         return assets.pop().to_spec()
 

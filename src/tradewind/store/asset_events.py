@@ -1,21 +1,25 @@
 """Assets' events, and their delivery to the DAGs that wait for them."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Generator, Sequence
 from datetime import datetime
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from msgspec import Struct, json
 from sqlalchemy import ColumnElement, Connection, Select, Text, delete, func, or_, select, type_coerce, update
 
-from tradewind.model.assets import AliasSpec, AssetEvent, AssetRecord, AssetSpec
+from tradewind.model.assets import AliasSpec, AssetEvent, AssetRecord, AssetSpec, Partition
 from tradewind.model.records import RunRecord, TaskRecord
 from tradewind.model.requests.assets import FindAssetEvents
-from tradewind.store import inbox, runs
+from tradewind.store import audit, inbox, runs
 from tradewind.store.assets import use_names
 from tradewind.store.sql import batches, upsert
 from tradewind.store.tables import asset, asset_alias, asset_delivery, asset_event, asset_use, dag, dag_run
 
+log = logging.getLogger("tradewind.engine")
 EVENTS = select(asset_event, asset.c.name, asset.c.uri, asset.c.group).select_from(asset_event.join(asset))
+_DELIVERIES = asset_delivery.join(asset_event).join(asset)
 _DELIVERED = EVENTS.join(asset_delivery).order_by(asset_delivery.c.id)
 
 
@@ -23,6 +27,59 @@ class Queued(Struct, frozen=True):
     dag_id: str
     asset_id: int
     created_at: datetime
+
+
+class Arrival(NamedTuple):
+    """A queued event, as a partitioned schedule judges it."""
+
+    name: str
+    uri: str
+    key: str
+
+
+def _targets(db: Connection, dag_id: str, mapper_data: Any, event: AssetEvent) -> list[Partition | None]:
+    """Events with a key go only to partitioned schedules, and events without one only to the others."""
+    if mapper_data is None or event.partition_key is None:
+        return [None] if mapper_data is None and event.partition_key is None else []
+    # Late: calendars take longer to import than most commands take to run.
+    from tradewind.timetables import partitions, specs
+
+    mapper = partitions.from_data(mapper_data)
+    try:
+        keys = mapper.targets(event.partition_key, event.partition_date)
+        if len(keys) > (mapper.max_downstream_keys or len(keys)):
+            raise ValueError(f"{len(keys)} keys are more than max_downstream_keys allows")
+    except (ValueError, OverflowError) as error:
+        log.warning("DAG %s passes over an event of %s: %s.", dag_id, event.name, error)
+        details: dict[str, Any] = {"asset": event.name, "partition": event.partition_key, "error": str(error)}
+        audit.record(
+            db, audit.Actor("scheduler", "scheduler"), "unmapped_partition", dag_id=dag_id, **details
+        )
+        return []
+    return [Partition(key, date and specs.plain_utc(date)) for key, date in keys.items()]
+
+
+def _deliver(db: Connection, event: AssetEvent) -> None:
+    by_alias = asset_use.c.is_alias & asset_use.c.name.in_(event.aliases)
+    waiting = (
+        select(asset_use.c.dag_id, asset_use.c.partition_mapper)
+        .join(dag)
+        .where(or_(use_names(event.name, event.uri), by_alias), asset_use.c.role == "schedule")
+        .where(~dag.c.is_paused, ~dag.c.is_stale)
+    )
+    rows = [
+        {
+            "dag_id": dag_id,
+            "event_id": event.id,
+            "partition_key": target and target.key,
+            "partition_date": target and target.date,
+        }
+        for dag_id, mapper in db.execute(waiting.distinct()).all()
+        for target in _targets(db, dag_id, mapper, event)
+    ]
+    if rows:
+        db.execute(asset_delivery.insert(), rows)
+        inbox.post(db, "assets", *{row["dag_id"] for row in rows})
 
 
 def _events(db: Connection, query: Select[Any]) -> list[AssetEvent]:
@@ -36,14 +93,17 @@ def record(
     now: datetime,
     aliases: Sequence[str] = (),
     source: tuple[RunRecord, TaskRecord] | None = None,
+    partition: Partition | None = None,
 ) -> AssetEvent:
     """Stores the event, and queues it for the DAGs that are scheduled on it and not paused."""
-    row = {
+    row: dict[str, Any] = {
         "asset_id": changed.id,
         "extra": extra,
         "aliases": list(aliases),
         "timestamp": now,
         "source_map_index": -1,
+        "partition_key": partition and partition.key,
+        "partition_date": partition and partition.date,
     }
     if source:
         run, task = source
@@ -57,18 +117,9 @@ def record(
         }
     event_id = db.execute(asset_event.insert().returning(asset_event.c.id), row).scalar_one()
     upsert(db, asset_alias, [{"alias": alias, "asset_id": changed.id} for alias in aliases])
-    by_alias = asset_use.c.is_alias & asset_use.c.name.in_(aliases)
-    waiting = (
-        select(asset_use.c.dag_id)
-        .join(dag)
-        .where(or_(use_names(changed.name, changed.uri), by_alias), asset_use.c.role == "schedule")
-        .where(~dag.c.is_paused, ~dag.c.is_stale)
-    )
-    if dag_ids := db.scalars(waiting.distinct()).all():
-        db.execute(asset_delivery.insert(), [{"dag_id": each, "event_id": event_id} for each in dag_ids])
-        inbox.post(db, "assets", *dag_ids)
     named: dict[str, Any] = {"name": changed.name, "uri": changed.uri, "group": changed.group}
-    return AssetEvent(id=event_id, **named, **row)
+    _deliver(db, event := AssetEvent(id=event_id, **named, **row))
+    return event
 
 
 def _is_of(named: AssetSpec | AliasSpec) -> ColumnElement[bool]:
@@ -86,6 +137,8 @@ def find(db: Connection, wanted: FindAssetEvents) -> list[AssetEvent]:
         query = query.where(_is_of(AliasSpec(wanted.alias)))
     if wanted.name or wanted.uri:
         query = query.where(_is_of(AssetSpec(wanted.name, wanted.uri)))
+    if wanted.partition_key:
+        query = query.where(asset_event.c.partition_key == wanted.partition_key)
     if wanted.after:
         query = query.where(time >= wanted.after)
     if wanted.before:
@@ -108,21 +161,41 @@ def _is_queued(dag_id: str | None) -> ColumnElement[bool]:
     return untaken if dag_id is None else untaken & (asset_delivery.c.dag_id == dag_id)
 
 
+def _is_for(dag_id: str, partition_key: str | None) -> ColumnElement[bool]:
+    return _is_queued(dag_id) & (asset_delivery.c.partition_key == partition_key)
+
+
 def has_queued(db: Connection, dag_id: str, named: AssetSpec | AliasSpec) -> bool:
-    query = select(asset_delivery.c.id).select_from(asset_delivery.join(asset_event).join(asset))
-    return db.execute(query.where(_is_queued(dag_id), _is_of(named)).limit(1)).first() is not None
+    query = select(asset_delivery.c.id).select_from(_DELIVERIES).where(_is_for(dag_id, None), _is_of(named))
+    return db.execute(query.limit(1)).first() is not None
+
+
+def queued_partitions(db: Connection, dag_id: str) -> Generator[tuple[Partition, list[Arrival]], None, None]:
+    """In the order of their keys, and read only as far as they are asked for."""
+    key, date = asset_delivery.c.partition_key, asset_delivery.c.partition_date
+    query = select(key, date, asset.c.name, asset.c.uri, asset_event.c.partition_key).select_from(_DELIVERIES)
+    with db.execute(query.where(_is_queued(dag_id), key.is_not(None)).order_by(key)) as found:
+        for target, group in groupby(found, lambda row: row[0]):
+            rows = list(group)
+            dates = (row[1] for row in rows if row[1])
+            yield Partition(target, next(dates, None)), [Arrival(*row[2:]) for row in rows]
 
 
 def queued_events(
-    db: Connection, dag_id: str, named: Sequence[AssetSpec | AliasSpec], limit: int | None
+    db: Connection,
+    dag_id: str,
+    partition_key: str | None,
+    named: Sequence[AssetSpec | AliasSpec],
+    limit: int | None,
 ) -> list[AssetEvent]:
     """Oldest first."""
-    return _events(db, _DELIVERED.where(_is_queued(dag_id), or_(*map(_is_of, named))).limit(limit))
+    query = _DELIVERED.where(_is_for(dag_id, partition_key), or_(*map(_is_of, named)))
+    return _events(db, query.limit(limit))
 
 
-def hand_to(db: Connection, run: RunRecord, events: Sequence[AssetEvent]) -> None:
+def hand_to(db: Connection, run: RunRecord, partition_key: str | None, events: Sequence[AssetEvent]) -> None:
     for ids in batches([event.id for event in events]):
-        taken = asset_delivery.c.event_id.in_(ids) & (asset_delivery.c.dag_id == run.dag_id)
+        taken = asset_delivery.c.event_id.in_(ids) & _is_for(run.dag_id, partition_key)
         db.execute(update(asset_delivery).where(taken).values(run=run.id))
 
 

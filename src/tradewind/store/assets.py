@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
@@ -39,7 +40,7 @@ def require(db: Connection, name: str = "", uri: str = "") -> AssetRecord:
 
 
 def define(db: Connection, spec: AssetSpec, now: datetime) -> AssetRecord | None:
-    """The stored asset. A mention by bare URI leaves what a fuller definition gave; a reference makes none."""
+    """A mention by bare URI leaves what a fuller definition gave. A reference makes no asset."""
     found = find(db, spec.name, spec.uri)
     if not (spec.name and spec.uri):
         return found
@@ -54,11 +55,12 @@ def define(db: Connection, spec: AssetSpec, now: datetime) -> AssetRecord | None
     return find(db, uri=spec.uri)
 
 
-def _mentions(spec: DagSpec) -> Iterator[tuple[str, str | None, AssetSpec | AliasSpec]]:
-    yield from (("schedule", None, leaf) for leaf in leaves_of(spec.assets))
+def _mentions(spec: DagSpec) -> Iterator[tuple[str, str | None, AssetSpec | AliasSpec, Any]]:
+    for leaf, mapper in zip_longest(leaves_of(spec.assets), spec.partition_mappers):
+        yield "schedule", None, leaf, mapper
     for task in spec.tasks:
-        yield from (("inlet", task.task_id, each) for each in task.inlets)
-        yield from (("outlet", task.task_id, each) for each in task.outlets)
+        yield from (("inlet", task.task_id, each, None) for each in task.inlets)
+        yield from (("outlet", task.task_id, each, None) for each in task.outlets)
 
 
 def save_uses(db: Connection, spec: DagSpec, before: DagSpec | None, now: datetime) -> None:
@@ -67,7 +69,7 @@ def save_uses(db: Connection, spec: DagSpec, before: DagSpec | None, now: dateti
         return
     db.execute(delete(asset_use).where(asset_use.c.dag_id == spec.dag_id))
     rows = []
-    for role, task_id, named in mentions:
+    for role, task_id, named, mapper in mentions:
         if isinstance(named, AssetSpec):
             define(db, named, now)
         rows.append(
@@ -79,6 +81,7 @@ def save_uses(db: Connection, spec: DagSpec, before: DagSpec | None, now: dateti
                 "uri": getattr(named, "uri", ""),
                 "group": named.group,
                 "is_alias": isinstance(named, AliasSpec),
+                "partition_mapper": mapper,
             }
         )
     if rows:

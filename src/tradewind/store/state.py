@@ -11,6 +11,8 @@ from tradewind.model.records import TaskKey
 from tradewind.store.sql import upsert
 from tradewind.store.tables import state_entry
 
+_LONGEST_KEY = 512
+
 
 class Scope(Struct, frozen=True):
     name: str
@@ -52,6 +54,8 @@ def put(db: Connection, scope: Scope, key: str, value: str, expires_at: datetime
         raise Invalid(
             f"The value of {key!r} has {size} bytes; [state_store] max_value_storage_bytes allows {most}."
         )
+    if not 0 < len(key) <= _LONGEST_KEY:
+        raise Invalid(f"A state's key has 1 to {_LONGEST_KEY} characters, not {len(key)}.")
     row = {"scope": scope.name, "run": scope.run, "key": key, "value": value}
     upsert(db, state_entry, [row | {"updated_at": datetime.now(UTC), "expires_at": expires_at}])
 

@@ -133,6 +133,7 @@ dag_run = Table(
     Column("marked_state", Word(RunState)),
     Column("backfill_id", Id, index=True),
     Column("partition_key", Text),
+    Column("partition_date", UtcTime),
     Column("clear_number", Integer, nullable=False),
     Column("is_test", Boolean, nullable=False),
     # The logical date, or else run_after: what runs are ordered by.
@@ -218,6 +219,8 @@ xcom = Table(
     Column("key", Text, primary_key=True),
     Column("created_at", UtcTime, nullable=False),
     Column("value", Text, nullable=False),
+    # Set, and encrypted, if the value holds a secret. `value` is then masked.
+    Column("sealed", Text),
 )
 pool = Table(
     "pool",
@@ -272,6 +275,7 @@ asset_use = Table(
     Column("uri", Text, nullable=False, index=True),
     Column("group", Text, nullable=False),
     Column("is_alias", Boolean, nullable=False),
+    Column("partition_mapper", Json(dict[str, Any])),
 )
 # A row whose DAG no longer declares it stays, without the DAG, until the engine has stopped its trigger.
 asset_watcher = Table(
@@ -292,6 +296,7 @@ asset_event = Table(
     Column("aliases", Json(list[str]), nullable=False),
     Column("timestamp", UtcTime, nullable=False),
     Column("partition_key", Text),
+    Column("partition_date", UtcTime),
     Column("source_dag_id", Text),
     Column("source_run_id", Text),
     Column("source_task_id", Text),
@@ -314,7 +319,10 @@ asset_delivery = Table(
     _owner("dag_id", "dag.dag_id"),
     _owner("event_id", "asset_event.id", index=True),
     Column("run", Id, ForeignKey("dag_run.id", ondelete="CASCADE"), index=True),
-    Index(None, "dag_id", "run"),
+    # The partition of the run that it is for, which may differ from the event's.
+    Column("partition_key", Text),
+    Column("partition_date", UtcTime),
+    Index(None, "dag_id", "run", "partition_key"),
 )
 human_input = Table(
     "human_input",

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tradewind.engine.actions import runs
-from tradewind.model.assets import AssetEvent, AssetRecord
+from tradewind.model.assets import AssetEvent, AssetRecord, Partition, check_partition_key
 from tradewind.model.errors import Conflict, NotFound
 from tradewind.model.records import RunRecord
 from tradewind.model.states import RunType
@@ -13,9 +13,12 @@ from tradewind.store.audit import Actor
 from tradewind.store.database import Connection
 
 
-def post_event(db: Connection, actor: Actor, asset: AssetRecord, extra: dict[str, Any]) -> AssetEvent:
+def post_event(
+    db: Connection, actor: Actor, asset: AssetRecord, extra: dict[str, Any], partition_key: str | None = None
+) -> AssetEvent:
+    partition = None if partition_key is None else Partition(check_partition_key(partition_key))
     audit.record(db, actor, "create_asset_event", asset=asset.name)
-    return asset_events.record(db, asset, extra, datetime.now(UTC))
+    return asset_events.record(db, asset, extra, datetime.now(UTC), partition=partition)
 
 
 def materialize(db: Connection, actor: Actor, asset: AssetRecord) -> RunRecord:

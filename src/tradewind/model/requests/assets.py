@@ -22,6 +22,7 @@ class FindAssetEvents(Request[list[AssetEvent]], frozen=True, kw_only=True):
     alias: str = ""
     after: datetime | None = None
     before: datetime | None = None
+    partition_key: str | None = None
     ascending: bool = True
     limit: int | None = None
 

@@ -23,6 +23,7 @@ from tradewind.sdk.dag_run import DagRun
 from tradewind.sdk.human import TaskAwaitingInput
 from tradewind.sdk.mapped import MappedOperator
 from tradewind.sdk.operator import FAILED_DEFERRAL, BaseOperator
+from tradewind.sdk.retry_policy import RetryAction, consult
 from tradewind.sdk.task_instance import TaskInstance
 from tradewind.sdk.timeout import timeout
 from tradewind.timetables.specs import plain_utc
@@ -202,7 +203,8 @@ class Execution:
                 "Other tasks are mapped over this one, but it returned nothing."
             )
         raise exceptions.UnmappableXComTypePushed(
-            f"Other tasks are mapped over this one, so it must return a list or a dict, not a {type(result).__name__}."
+            f"Other tasks are mapped over this one, so it must return a list or a dict, "
+            f"not a {type(result).__name__}."
         )
 
     def _interrupted(self, error: BaseException) -> Outcome:
@@ -227,9 +229,6 @@ class Execution:
         return failed(error)
 
     def _by_policy(self, error: BaseException, now: datetime) -> Outcome:
-        # Late: the DAG file has imported it, if any task has a policy.
-        from tradewind.sdk.retry_policy import RetryAction, consult
-
         task, record = self.task, self._job.task
         tries = {"try_number": record.try_number, "max_tries": record.max_tries}
         decision = consult(task.retry_policy, exception=error, context=self.context, **tries)
