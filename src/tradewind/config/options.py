@@ -225,6 +225,12 @@ _TABLE = [
     Option(
         "api", "ssl_key", "", "The server's TLS key file.", moved_from=(("webserver", "web_server_ssl_key"),)
     ),
+    Option("metrics", "statsd_on", "False", "Whether the scheduler sends metrics to StatsD."),
+    Option("metrics", "statsd_host", "localhost", "StatsD's host."),
+    Option("metrics", "statsd_port", "8125", "StatsD's UDP port."),
+    Option("metrics", "statsd_prefix", "airflow", "What every metric's name starts with."),
+    Option("metrics", "metrics_allow_list", "", "Send only the metrics that match one of these patterns."),
+    Option("metrics", "metrics_block_list", "", "Without an allow list: send none that match these."),
     Option("api", "maximum_page_limit", "100", "The most rows in one page of a reply."),
     Option(
         "api",
