@@ -71,6 +71,7 @@ _TABLE = [
     ),
     Option("core", "allowed_deserialization_classes_regexp", "", "The same, as regular expressions."),
     Option("core", "xcom_backend", "airflow.models.xcom.BaseXCom", "The class that stores and loads XComs."),
+    Option("core", "test_connection", "Disabled", "`Enabled` lets the server test connections."),
     Option("core", "unit_test_mode", "False", "Use the test configuration and a store of its own."),
     Option("core", "security", "", "`kerberos`, or nothing."),
     Option(
