@@ -65,7 +65,6 @@ with DAG("leaky", schedule=None, on_failure_callback=tell) as leaky:
     BashOperator(
         task_id="rendered",
         bash_command="echo rendered {{ var.json.settings.a[0].b.api_key }} {{ conn.from_backend.password }}",
-        do_xcom_push=False,  # An XCom is the task's data, and is stored as it is.
         env={"X": "{{ var.value.db_Password }}"},
     )
 

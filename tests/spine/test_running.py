@@ -166,3 +166,21 @@ def test_dags_test_shows_progress_and_exits_with_the_runs_result(home):
     failed = home.run("dags", "test", "trial", "-c", '{"by": 0}', check=False)
     assert failed.returncode == 1
     assert "ZeroDivisionError" in failed.stdout
+
+
+def test_a_secret_in_an_xcom_reaches_the_next_task_and_no_file(home):
+    home.write(
+        "relay.py",
+        """
+        from airflow.models import Variable
+        with DAG("relay", schedule=None):
+            fetched = task(lambda: ["plain", Variable.get("dock_password")], task_id="fetch")()
+            task(lambda item: print("got", item, len(item)), task_id="use").expand(item=fetched)
+        """,
+    )
+    home.run("variables", "set", "dock_password", 'kelp"9931zebra')
+    home.start("scheduler")
+    assert set(home.trigger("relay").values()) == {"success"}
+    assert "got *** 14" in home.log("relay", "use/map_index=1")
+    files = [path for path in home.path.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"9931zebra" in path.read_bytes()]

@@ -90,6 +90,11 @@ class Redactor:
         data = _encoded(text)
         return _masked(data, self._matcher.spans(data), 0, len(data))[0].decode()
 
+    def found_in(self, text: str) -> list[str]:
+        """The secrets in it, as it spells them."""
+        data = _encoded(text)
+        return sorted({data[begin:end].decode() for begin, end in self._matcher.spans(data)})
+
     def value(self, value: Any, name: object = None) -> Any:
         """A copy of plain data without its secrets, or what stands under sensitive keys."""
         if is_sensitive(name) and value is not None:

@@ -9,6 +9,9 @@ from sqlalchemy import Connection, Select, bindparam, delete, select
 
 from tradewind.model.records import TaskKey
 from tradewind.model.requests.xcoms import GetXComIndexes, GetXComs, XComRow
+from tradewind.model.sealed import unseal
+from tradewind.secrets import fernet
+from tradewind.store.encryption import note_key
 from tradewind.store.sql import upsert
 from tradewind.store.tables import dag_run, xcom
 from tradewind.store.tasks import has_key
@@ -19,9 +22,20 @@ _IN_DAG = dag_run.c.dag_id == bindparam("dag_id")
 _IS_RUN = dag_run.c.run_id == bindparam("run_id")
 
 
+def _columns(db: Connection, text: str) -> dict[str, str | None]:
+    if (sealed := unseal(text)) is None:
+        return {"value": text, "sealed": None}
+    note_key(db)
+    return {"value": sealed.shown, "sealed": fernet.encrypt(text)}
+
+
+def _for_tasks(value: str, sealed: str | None) -> str:
+    return fernet.decrypt(sealed, "An XCom") if sealed else value
+
+
 def save(db: Connection, values: Mapping[TaskKey, Mapping[str, str]], now: datetime) -> None:
     rows = [
-        task._asdict() | {"key": key, "value": value, "created_at": now}
+        task._asdict() | {"key": key, "created_at": now} | _columns(db, value)
         for task, pushed in values.items()
         for key, value in pushed.items()
     ]
@@ -29,6 +43,7 @@ def save(db: Connection, values: Mapping[TaskKey, Mapping[str, str]], now: datet
 
 
 def get(db: Connection, task: TaskKey, key: str) -> str | None:
+    """As people may see it."""
     return db.scalar(_ONE, task._asdict() | {"key": key})  # type: ignore[no-any-return]
 
 
@@ -44,9 +59,9 @@ def clear(db: Connection, tasks: Collection[TaskKey]) -> None:
 @cache
 def _search(
     by_key: bool, by_task: bool, by_index: bool, prior: bool, newest: bool, limited: bool
-) -> Select[str, int, str]:
+) -> Select[str, int, str, str]:
     """Built once for each shape: nearly every task asks, and building costs more than running."""
-    query = select(xcom.c.task_id, xcom.c.map_index, xcom.c.value).join(dag_run).where(_IN_DAG)
+    query = select(xcom.c.task_id, xcom.c.map_index, xcom.c.value, xcom.c.sealed).join(dag_run).where(_IN_DAG)
     if prior:
         this = dag_run.alias()
         date = select(this.c.sort_date).where(
@@ -76,7 +91,10 @@ def find(db: Connection, wanted: GetXComs) -> list[XComRow]:
         wanted.limit is not None,
     )
     values = {name: getattr(wanted, name) for name in wanted.__struct_fields__}
-    return [XComRow(task_id, index, value) for task_id, index, value in db.execute(query, values)]
+    return [
+        XComRow(task_id, index, _for_tasks(value, sealed))
+        for task_id, index, value, sealed in db.execute(query, values)
+    ]
 
 
 def indexes_in_run(db: Connection, run: int, task_id: str, key: str) -> list[int]:
@@ -97,7 +115,13 @@ _OF_TASK = (
     xcom.c.key == bindparam("key"),
 )
 _CHANGED = select(xcom.c.created_at).where(*_OF_TASK, xcom.c.map_index == -1)
-_NTH = select(xcom.c.value).where(*_OF_TASK).order_by(xcom.c.map_index).limit(1).offset(bindparam("position"))
+_NTH = (
+    select(xcom.c.value, xcom.c.sealed)
+    .where(*_OF_TASK)
+    .order_by(xcom.c.map_index)
+    .limit(1)
+    .offset(bindparam("position"))
+)
 
 
 def last_change(db: Connection, run: int, task_id: str, key: str) -> datetime | None:
@@ -105,5 +129,6 @@ def last_change(db: Connection, run: int, task_id: str, key: str) -> datetime | 
 
 
 def nth(db: Connection, run: int, task_id: str, key: str, position: int) -> str | None:
-    """Among the values of a mapped task's instances."""
-    return db.scalar(_NTH, {"run": run, "task_id": task_id, "key": key, "position": position})  # type: ignore[no-any-return]
+    """Among the values of a task's instances, as a task is to get it."""
+    row = db.execute(_NTH, {"run": run, "task_id": task_id, "key": key, "position": position}).first()
+    return _for_tasks(row.value, row.sealed) if row else None

@@ -9,6 +9,7 @@ from msgspec import DecodeError, Raw, json
 
 from tradewind.model.records import TaskKey
 from tradewind.model.requests.xcoms import GetXComIndexes, GetXComItem, GetXComs, SetXCom, XComItem
+from tradewind.model.sealed import unseal
 from tradewind.store import runs, xcoms
 from tradewind.store.audit import Actor
 from tradewind.store.database import Connection
@@ -37,7 +38,9 @@ class _Source:
 
 @lru_cache(maxsize=16)
 def _items(source: _Source) -> list[tuple[str | None, Raw]] | None:
-    text = xcoms.get(source.db, TaskKey(source.wanted.run, source.wanted.task_id, -1), _RESULT)
+    text = xcoms.nth(source.db, source.wanted.run, source.wanted.task_id, _RESULT, 0)
+    if unseal(text or ""):
+        return None
     try:
         whole = _ITEMS.decode(text or "")
     except DecodeError:
