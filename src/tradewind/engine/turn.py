@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from tradewind.model.jobs import Rendered
 from tradewind.model.messages import ToRunner
-from tradewind.model.records import TaskKey, TaskRecord
+from tradewind.model.records import RunRecord, TaskKey, TaskRecord
 from tradewind.scheduler.core import Scheduler
 from tradewind.scheduler.decisions import Decisions
 from tradewind.scheduler.events import Event
@@ -20,6 +20,7 @@ class Turn:
         self.xcoms: dict[TaskKey, dict[str, str]] = {}
         self.rendered: dict[TaskKey, Rendered] = {}
         self.changed_tasks: list[TaskRecord] = []
+        self.changed_runs: dict[int, RunRecord] = {}
         self._unsaved = Decisions()
 
     def tell(self, event: Event) -> None:
@@ -44,4 +45,5 @@ class Turn:
         tasks.save_rendered(db, self.rendered)
         xcoms.save(db, self.xcoms, self.now)
         self.changed_tasks += changed
+        self.changed_runs |= unsaved.runs
         self._unsaved, self.xcoms, self.rendered = Decisions(), {}, {}
