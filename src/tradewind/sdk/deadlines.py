@@ -80,7 +80,7 @@ class DeadlineAlert:
         return replace(self.reference, interval=interval.total_seconds())
 
 
-def alerts_of(given: object) -> list[DeadlineAlert]:
+def alerts_of(given: Any) -> list[DeadlineAlert]:
     """From a DAG's `deadline`."""
     alerts = list(given) if isinstance(given, list | tuple) else [given] if given else []
     for each in alerts:

@@ -39,7 +39,8 @@ def move(db: Connection, moved: Alarm) -> None:
 
 
 def next_due(db: Connection) -> datetime | None:
-    return db.scalar(select(func.min(alarm.c.due_at)).where(~alarm.c.missed))
+    earliest: datetime | None = db.scalar(select(func.min(alarm.c.due_at)).where(~alarm.c.missed))
+    return earliest
 
 
 def due(db: Connection, now: datetime, limit: int) -> list[Alarm]:

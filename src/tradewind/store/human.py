@@ -1,7 +1,8 @@
 """The questions that tasks have put to people."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import Connection, and_, or_, select, update
@@ -38,6 +39,10 @@ class Pending(Struct, frozen=True):
     reply: Reply | None
 
 
+def _pending(row: Sequence[Any]) -> Pending:
+    return Pending(TaskKey(*row[:3]), *row[3:])
+
+
 def ask(db: Connection, key: TaskKey, question: Question, now: datetime) -> None:
     """Replaces the question of an earlier try, and its reply."""
     row = {"request": question, "created_at": now, "response": None, "responded_at": None}
@@ -51,7 +56,7 @@ def save_reply(db: Connection, key: TaskKey, reply: Reply) -> None:
 
 def get(db: Connection, key: TaskKey) -> Pending | None:
     row = db.execute(_ALL.where(*(column == value for column, value in zip(_KEY, key, strict=True)))).first()
-    return Pending(key, *row[3:]) if row else None
+    return _pending(row) if row else None
 
 
 def find(
@@ -73,4 +78,4 @@ def find(
         waits = state == TaskState.AWAITING_INPUT
         query = query.where(waits if waiting else or_(~waits, state.is_(None)))
     query = query.order_by(human_input.c.created_at.desc(), *_KEY).limit(limit).offset(offset)
-    return [Pending(TaskKey(*row[:3]), *row[3:]) for row in db.execute(query)]
+    return [_pending(row) for row in db.execute(query)]

@@ -40,7 +40,10 @@ def _is_live(scope: Scope) -> ColumnElement[bool]:
 
 
 def get(db: Connection, scope: Scope, key: str) -> str | None:
-    return db.scalar(select(state_entry.c.value).where(_is_live(scope), state_entry.c.key == key))
+    value: str | None = db.scalar(
+        select(state_entry.c.value).where(_is_live(scope), state_entry.c.key == key)
+    )
+    return value
 
 
 def entries(db: Connection, scope: Scope) -> list[Entry]:

@@ -172,7 +172,7 @@ class Execution:
         return self.task.resume_execution(deferral.method, kwargs, self.context)
 
     def _succeeded(self, result: Any) -> Outcome:
-        task, pushed = self.task, {}
+        task, pushed = self.task, dict[str, Any]()
         if not task.do_xcom_push:
             result = None
         if result is not None:

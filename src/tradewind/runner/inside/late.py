@@ -23,7 +23,7 @@ def _listed(task_ids: list[str], run: DagRun) -> str:
 
 
 def _addresses(dag: DAG, task_ids: list[str]) -> list[str]:
-    given = (each for task_id in task_ids for each in callbacks.listed(dag.get_task(task_id).email))
+    given = (str(each) for task_id in task_ids for each in callbacks.listed(dag.get_task(task_id).email))
     return sorted({address.strip() for each in given for address in each.replace(";", ",").split(",")})
 
 

@@ -1,0 +1,63 @@
+from installation import wait_for
+
+FILES = {
+    "slas.py": """
+        from airflow import DAG
+        from airflow.operators.bash import BashOperator
+        from airflow.operators.empty import EmptyOperator
+
+        def missed(dag, task_list, blocking_task_list, slas, blocking_tis):
+            note("slas", [dag.dag_id, task_list, [each.task_id for each in slas]])
+
+        with DAG("slas", schedule="@once", start_date=datetime(2024, 1, 1), sla_miss_callback=missed):
+            BashOperator(task_id="late", bash_command="true", sla=timedelta(hours=1))
+            EmptyOperator(task_id="in_time", sla=timedelta.max)
+            EmptyOperator(task_id="unwatched")
+    """,
+    "deadlines.py": """
+        from airflow.providers.standard.operators.empty import EmptyOperator
+        from airflow.providers.standard.sensors.time_delta import WaitSensor
+        from airflow.sdk import *
+
+        async def tell(text, context):
+            note(context["dag_run"]["dag_id"], text)
+
+        class Pager(BaseNotifier):
+            template_fields = ["text"]
+
+            def __init__(self, text):
+                self.text = text
+
+            def notify(self, context):
+                note("pager", self.text)
+
+        soon = DeadlineAlert(
+            DeadlineReference.DAGRUN_QUEUED_AT,
+            timedelta(seconds=3),
+            AsyncCallback(tell, {"text": "{{ dag_run.run_id }} is {{ dag_run.state }}"}),
+        )
+        past = DeadlineAlert(
+            DeadlineReference.FIXED_DATETIME(datetime(2024, 1, 1)),
+            timedelta(hours=1),
+            SyncCallback(Pager, {"text": "due {{ deadline.deadline_time }}"}),
+        )
+        with DAG("slow", deadline=[soon, past]):
+            WaitSensor(task_id="wait", time_to_wait=timedelta(hours=1), deferrable=True)
+        with DAG("quick", deadline=soon):
+            EmptyOperator(task_id="nothing")
+    """,
+}
+
+
+def test_a_missed_sla_calls_back(flow):
+    assert flow.notes("slas", 1) == [["slas", "late on 2024-01-01T00:00:00+00:00", ["late"]]]
+
+
+def test_only_a_late_run_calls_back_and_only_once(flow):
+    flow.run("dags", "trigger", "quick")
+    flow.run("dags", "trigger", "slow", "-r", "tortoise")
+    assert flow.notes("pager", 1) == ["due 2024-01-01T01:00:00+00:00"]
+    assert flow.notes("slow", 1) == ["tortoise is running"]
+    wait_for(lambda: not flow.rows("select id from owed_call"))
+    assert flow.rows("select missed from alarm where kind = 'deadline'") == [(1,), (1,)]
+    assert flow.notes("quick") == []
