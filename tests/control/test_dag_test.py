@@ -10,15 +10,21 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from airflow import DAG
 from airflow.decorators import task
-from airflow.models import Variable
+from airflow.models import BaseOperator, Variable
 from airflow.operators.bash import BashOperator
-from airflow.sensors.time_delta import TimeDeltaSensorAsync
+from airflow.triggers.temporal import TimeDeltaTrigger
 
 DATE = datetime(2024, 1, 2, tzinfo=timezone.utc)
 
+class Nap(BaseOperator):
+    def execute(self, context):
+        self.defer(trigger=TimeDeltaTrigger(timedelta(0)), method_name="wake")
+    def wake(self, context, event):
+        return "woken"
+
 def test_tasks_run_on_this_thread_and_leave_results():
     seen = []
-    with DAG("sums", schedule="@daily", start_date=datetime(2024, 1, 1), on_success_callback=lambda _: seen.append("end")) as dag:
+    with DAG("sums", schedule="@daily", start_date=DATE, on_success_callback=lambda _: seen.append(0)) as dag:
         @task
         def double(x, params):
             seen.append(threading.current_thread())
@@ -26,12 +32,13 @@ def test_tasks_run_on_this_thread_and_leave_results():
         @task
         def total(xs):
             return sum(xs)
-        TimeDeltaSensorAsync(task_id="wait", delta=timedelta(0)) >> total(double.expand(x=[1, 2]))
+        Nap(task_id="wait") >> total(double.expand(x=[1, 2]))
     for by in (2, 3):
         run = dag.test(DATE, run_conf={"by": by})
         assert run.state == "success"
         assert run.get_task_instance("total").xcom_pull("total") == 3 * by
-    assert seen == [threading.main_thread(), threading.main_thread(), "end"] * 2
+        assert run.get_task_instance("wait").xcom_pull("wait") == "woken"
+    assert seen == [threading.main_thread(), threading.main_thread(), 0] * 2
     assert "AIRFLOW_CTX_DAG_ID" not in os.environ
     assert dag.get_last_dagrun(include_externally_triggered=True).run_id == run.run_id
 
@@ -42,10 +49,12 @@ def test_failures_retries_files_and_secrets(tmp_path, capsys):
         def fail():
             print("it is", Variable.get("api_secret"))
             raise ValueError
-        BashOperator(task_id="marked", bash_command="exit 1") >> fail() >> BashOperator(task_id="after", bash_command="true")
+        marked, after = (BashOperator(task_id=name, bash_command="exit 1") for name in ("marked", "after"))
+        marked >> fail() >> after
     run = dag.test(variable_file_path=str(tmp_path / "variables.json"), mark_success_pattern="mark.*")
     assert run.state == "failed"
-    assert {ti.task_id: ti.state for ti in run.get_task_instances()} == {"marked": "success", "fail": "failed", "after": "upstream_failed"}
+    states = {ti.task_id: ti.state for ti in dag.get_task_instances()}
+    assert states == {"marked": "success", "fail": "failed", "after": "upstream_failed"}
     assert capsys.readouterr().out.count("it is ***") == 2
 
 def test_an_interrupt_reaches_the_caller():
@@ -65,11 +74,13 @@ def test_calendar_and_subset():
     dag.validate()
     assert dag.following_schedule(DATE) == DATE + timedelta(hours=6)
     assert dag.previous_schedule(DATE) == DATE - timedelta(hours=18)
-    assert [info.logical_date.day for info in dag.iter_dagrun_infos_between(None, DATE + timedelta(days=1))] == [1, 2]
+    assert [date.day for date in dag.get_run_dates(dag.start_date, DATE + timedelta(days=1))] == [1, 2]
     part = dag.partial_subset("b")
     assert (part.task_ids, part.get_task("b").downstream_task_ids) == (["a", "b"], set())
     assert b.downstream_task_ids == {"c"}
     assert part.test(DATE).state == "success"
+    c.as_teardown(setups=a)
+    assert dag.partial_subset(["b"], include_upstream=False).task_ids == ["a", "b", "c"]
 """
 
 

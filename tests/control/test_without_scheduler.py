@@ -3,8 +3,12 @@
 import json
 import subprocess
 import sys
+import zipfile
 
+import psutil
 import pytest
+
+from installation import HEADER, wait_for
 
 DAGS = """
 import os
@@ -16,14 +20,15 @@ with DAG("sales", schedule="@daily", start_date=datetime(2024, 1, 1), params={"r
          is_paused_upon_creation=True, max_active_runs=1) as sales:
     @task(pool="absent" if os.environ.get("ABSENT_POOL") else "default_pool")
     def extract():
-        print("extracting", Variable.get("api_secret", "none"))
+        os.system(f"echo extracting {Variable.get('api_secret', 'none')}")
         return os.environ.get("ROWS", "7")
 
     @task
     def check(ds):
         assert ds != os.environ.get("BAD_DAY")
 
-    load = BashOperator(task_id="load", bash_command="echo {{ ds }} {{ params.region }} {{ ti.xcom_pull('extract') }}")
+    command = "echo {{ ds }} {{ params.region }} {{ ti.xcom_pull('extract') }}"
+    load = BashOperator(task_id="load", bash_command=command)
     extract() >> [load, check()]
 
 class Weekly(CronDataIntervalTimetable):
@@ -133,3 +138,77 @@ def test_a_graph_is_saved_as_a_picture(idle):
 )
 def test_a_refusal_gives_its_reason(idle, command, reason):
     assert reason in refusal(idle, *command.split())
+
+
+def test_a_zipped_dag_runs_with_the_modules_beside_it(home):
+    text = """
+with DAG("zipped", schedule=None):
+    @task
+    def greet():
+        from words import WORD
+        print("it says", WORD)
+    greet()
+"""
+    for word in ("hello", "goodbye"):
+        with zipfile.ZipFile(home.dags / "packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("zipped.py", HEADER + text)
+            archive.writestr("words/__init__.py", f"WORD = {word!r}")
+        assert f"it says {word}" in home.run("dags", "test", "zipped").stdout
+
+
+def test_a_task_is_tested_through_its_deferral(home):
+    home.write(
+        "nap.py",
+        """
+        from airflow.models import BaseOperator
+        from airflow.triggers.temporal import TimeDeltaTrigger
+        class Nap(BaseOperator):
+            def execute(self, context):
+                self.defer(trigger=TimeDeltaTrigger(timedelta(0)), method_name="wake")
+            def wake(self, context, event):
+                return "woken"
+        with DAG("nap", schedule=None):
+            Nap(task_id="nap")
+        """,
+    )
+    assert 'returned: "woken"' in home.run("tasks", "test", "nap", "nap").stdout
+
+
+def test_a_local_backfill_says_what_holds_it_up_and_leaves_nothing_running_when_stopped(home):
+    home.write(
+        "slow.py",
+        """
+        import os, time
+        with DAG("slow", schedule="@daily", start_date=datetime(2024, 1, 1)):
+            @task(pool="later")
+            def nap():
+                os.system(f"echo {os.getpid()} > draft && mv draft pid")
+                time.sleep(100)
+            nap()
+        """,
+    )
+    command = home.start("dags", "backfill", "slow", "-s", "2024-01-01")
+    wait_for(lambda: "'later' does not exist" in (home.path / "dags.out").read_text())
+    home.run("pools", "set", "later", 1, "")
+    wait_for((home.path / "pid").exists)
+    process = psutil.Process(int((home.path / "pid").read_text()))
+    command.terminate()
+    assert command.wait(60) == 1
+    wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE, 20)
+    assert [run["state"] for run in home.json("dags", "list-runs", "slow")] == ["failed"]
+
+
+def test_a_partitioned_dag_is_backfilled_and_cleared_by_partition_date(home):
+    home.write(
+        "parts.py",
+        """
+        from airflow.sdk import CronPartitionTimetable
+        from airflow.operators.empty import EmptyOperator
+        with DAG("parts", schedule=CronPartitionTimetable("0 0 * * *", timezone="UTC", run_offset=-1)):
+            EmptyOperator(task_id="nothing")
+        """,
+    )
+    home.run("dags", "backfill", "parts", "-s", "2024-01-01", "-e", "2024-01-03")
+    home.run("dags", "clear", "parts", "--partition-date-start", "2024-01-03", "-y")
+    states = {run["run_after"][:10]: run["state"] for run in home.json("dags", "list-runs", "parts")}
+    assert states == {"2024-01-02": "success", "2024-01-03": "success", "2024-01-04": "queued"}

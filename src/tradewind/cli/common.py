@@ -34,13 +34,14 @@ def store_with_dags(dag_id: str | None = None) -> Store:
     return store
 
 
-def parse_date(text: str | None) -> datetime | None:
+def parse_date(text: str | None, zone: str | None = None) -> datetime | None:
+    """`zone` is for a date that has no offset. Default: [core] default_timezone."""
     if not text:
         return None
     from tradewind.sdk import timezone
 
     try:
-        return datetime.fromisoformat(timezone.parse(text).isoformat())
+        return datetime.fromisoformat(timezone.parse(text, zone).isoformat())
     except ValueError:
         raise Invalid(
             f"{text!r} is not a date. Write it as 2026-03-01 or 2026-03-01T06:00:00+01:00."

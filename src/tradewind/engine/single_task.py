@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from tradewind.engine import inline, trial
 from tradewind.engine.direct import DirectLink
+from tradewind.model import sealed
 from tradewind.model.errors import Invalid, NotFound
 from tradewind.model.files import DagFile
 from tradewind.model.jobs import Attempt, Deferral, Outcome
@@ -129,7 +130,9 @@ async def _after_trigger(job: Attempt, outcome: Outcome, deferral: Deferral) -> 
 
 
 def returned(outcome: Outcome) -> str:
-    return str(redact(json.dumps(redact(json.loads(outcome.xcoms["return_value"])))))[:_LONGEST_RESULT]
+    return str(redact(json.dumps(redact(json.loads(sealed.shown(outcome.xcoms["return_value"]))))))[
+        :_LONGEST_RESULT
+    ]
 
 
 def run(job: Attempt, dag: DAG) -> tuple[Outcome, BaseException | None]:

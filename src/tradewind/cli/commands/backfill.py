@@ -66,7 +66,9 @@ def _progress(store: Store, backfill_id: int) -> Callable[[], bool]:
             backfill = backfills.require(db, backfill_id)
             first = runs.first_running(db, backfill_id)
             counts = ", ".join(f"{count} {state}" for state, count in backfill.counts.items())
-            lines = [f"Backfill {backfill_id}: {counts}", *filter(None, [first and obstacle(db, first)])]
+            lines = [f"Backfill {backfill_id}: {counts}"]
+            if first and (reason := obstacle(db, first)):
+                lines.append(reason)
         for line in lines:
             if line not in said:
                 print(line, file=sys.stderr)

@@ -83,20 +83,29 @@ def clear_tasks(args: Namespace) -> None:
     _clear(args, store, select)
 
 
+def _partitions(db: Connection, args: Namespace) -> list[RunRecord]:
+    zone = dags.require(db, args.dag_id).spec.timezone
+    found = _real_runs(db, FindRuns((args.dag_id,)))
+    if args.partition_key:
+        return [run for run in found if run.partition_key == args.partition_key]
+    first, last = (parse_date(text, zone) for text in (args.partition_date_start, args.partition_date_end))
+    return [
+        run for run in found if (date := run.partition_date) and (first or date) <= date <= (last or date)
+    ]
+
+
 def clear_runs(args: Namespace) -> None:
-    if bool(args.run_id) == bool(args.partition_key):
-        raise Invalid("Give either --run-id or --partition-key.")
+    if (
+        sum(
+            map(bool, (args.run_id, args.partition_key, args.partition_date_start or args.partition_date_end))
+        )
+        != 1
+    ):
+        raise Invalid("Give one of --run-id, --partition-key and a range of partition dates.")
 
     def select(db: Connection) -> Selection:
         dags.require(db, args.dag_id)
-        if args.run_id:
-            found = [runs.require(db, args.dag_id, args.run_id)]
-        else:
-            found = [
-                run
-                for run in _real_runs(db, FindRuns((args.dag_id,)))
-                if run.partition_key == args.partition_key
-            ]
+        found = [runs.require(db, args.dag_id, args.run_id)] if args.run_id else _partitions(db, args)
         return [(run, tasks.of_run(db, run.id)) for run in found]
 
     store = store_with_dags(args.dag_id)

@@ -164,6 +164,7 @@ def next_execution(args: Namespace) -> None:
             "data_interval.start": plan.interval_start.isoformat(),
             "data_interval.end": plan.interval_end.isoformat(),
             "partition_key": plan.partition_key,
+            "partition_date": plan.partition_date and plan.partition_date.isoformat(),
             "run_after": plan.run_after.isoformat(),
         }
         for plan in plan_runs(store, dag, wanted)

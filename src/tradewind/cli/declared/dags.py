@@ -8,8 +8,14 @@ _PAUSE = (DAG_ID, flag("--treat-dag-id-as-regex", help="Take all DAGs whose ids 
 _LOCAL = flag("-l", "--local", help="Parse the files now, and store nothing.")
 _SAVE = arg("-s", "--save", help="Draw it to this file, in the format that its suffix names.")
 _NO_IMGCAT = "Save the picture to a file, and give that to imgcat."
-_NO_PARTITION_DATES = "Select runs with --partition-key, or by date with `tasks clear -s -e`."
-_FIELDS = ("logical_date", "data_interval.start", "data_interval.end", "partition_key", "run_after")
+_FIELDS = (
+    "logical_date",
+    "data_interval.start",
+    "data_interval.end",
+    "partition_key",
+    "partition_date",
+    "run_after",
+)
 
 GROUPS = {"dags": "List, trigger, pause, clear and test DAGs."}
 COMMANDS = (
@@ -121,7 +127,8 @@ COMMANDS = (
             DAG_ID,
             arg("--run-id", help="The run with this id."),
             arg("--partition-key", help="All runs of this partition."),
-            refused("--partition-date-start", "--partition-date-end", reason=_NO_PARTITION_DATES),
+            arg("--partition-date-start", help="Partitions from this date, in the DAG's time zone."),
+            arg("--partition-date-end", help="Partitions up to this date, in the DAG's time zone."),
             flag("-f", "--only-failed", help="Only the failed tasks."),
             flag("-r", "--only-running", help="Only the running tasks."),
             YES,

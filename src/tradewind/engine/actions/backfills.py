@@ -1,7 +1,9 @@
 """Planning, creating, pausing and cancelling backfills."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, get_args
+
+from msgspec.structs import replace
 
 from tradewind.engine.actions import tasks as task_actions
 from tradewind.engine.actions.runs import check_conf, check_runnable, run_id_for
@@ -60,6 +62,14 @@ def dates(store: Store, request: BackfillRequest) -> list[RunPlan]:
         count=MOST_RUNS + 1,
     )
     plans = plan_runs(store, dag, wanted)
+    if plans and plans[0].partition_date and (lag := plans[0].interval_start - plans[0].partition_date):
+        # The range means partitions, which lie some ticks from their runs. The margin is for uneven ticks.
+        margin = abs(lag) + timedelta(days=4)
+        first, last = request.from_date + lag - margin, min(request.to_date + lag + margin, now)
+        wider = plan_runs(store, dag, replace(wanted, earliest=first, latest=last, count=10 * MOST_RUNS))
+        plans = [
+            each for each in wider if request.from_date <= (each.partition_date or now) <= request.to_date
+        ]
     if len(plans) > MOST_RUNS:
         raise Invalid(f"A backfill has at most {MOST_RUNS} runs. Choose a shorter range.")
     return [each for each in plans if each.run_after <= now]
@@ -107,6 +117,7 @@ def create(
                 queued_at=now,
                 backfill_id=backfill_id,
                 partition_key=each.partition_key,
+                partition_date=each.partition_date,
             )
             if not runs.create(db, run, request.conf, actor.name):
                 raise Conflict(f"The run id {run.run_id!r} belongs to a run of another date.")
