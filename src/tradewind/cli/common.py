@@ -39,9 +39,10 @@ def parse_date(text: str | None, zone: str | None = None) -> datetime | None:
     if not text:
         return None
     from tradewind.sdk import timezone
+    from tradewind.timetables.ticks import zone_from
 
     try:
-        return datetime.fromisoformat(timezone.parse(text, zone).isoformat())
+        return datetime.fromisoformat(timezone.parse(text, zone and zone_from(zone)).isoformat())
     except ValueError:
         raise Invalid(
             f"{text!r} is not a date. Write it as 2026-03-01 or 2026-03-01T06:00:00+01:00."
