@@ -78,3 +78,13 @@ def test_a_dropped_operator_passes_its_arguments_on():
 def test_a_providers_name_may_carry_extras_and_versions():
     assert requirements_for("amazon[s3fs]>=9.1") == ["apache-airflow-providers-amazon[s3fs]>=9.1"]
     assert requirements_for("cncf.kubernetes") == ["apache-airflow-providers-cncf-kubernetes", "dill"]
+
+
+def test_a_clean_up_dag_can_list_columns_but_not_query_them():
+    from airflow.models import DagRun, Log, XCom
+    from sqlalchemy import select
+
+    listed = [Log.dttm, XCom.execution_date, DagRun.external_trigger.is_(False)]
+    for each in (Log, *listed):
+        with pytest.raises(Exception, match=r"Use DagRun\.find"):
+            select(each)

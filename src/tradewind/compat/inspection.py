@@ -13,7 +13,7 @@ from tradewind.compat.finder import table_modules
 from tradewind.compat.missing import PLUGIN_PACKAGES
 from tradewind.compat.names import names_of
 from tradewind.compat.providers import installed
-from tradewind.compat.support.orm import SUPPORTED_WAYS
+from tradewind.sdk.columns import SUPPORTED_WAYS
 
 Kind = Literal["load", "provider", "variable", "query", "unknown_name", "not_run"]
 _SESSION_SOURCES = ("airflow.settings", "airflow.utils.db", "airflow.utils.session")

@@ -12,6 +12,7 @@ from tradewind.model.requests.runs import FindRuns, FindTasks, MarkRun
 from tradewind.model.states import RunState, RunType, TaskState
 from tradewind.sdk import serde
 from tradewind.sdk.asset_events import events_of_run
+from tradewind.sdk.columns import column
 from tradewind.sdk.exceptions import AirflowException
 from tradewind.sdk.link import ask
 from tradewind.sdk.log import mask_secret
@@ -50,11 +51,17 @@ class DagRun:
     data_interval_start, data_interval_end = _Date("interval_start"), _Date("interval_end")
     run_after, queued_at = _Date("run_after"), _Date("queued_at")
     start_date, end_date = _Date("started_at"), _Date("ended_at")
+    partition_date = _Date("partition_date")
+    dag_id: str = column("DagRun.dag_id")
+    state: RunState = column("DagRun.state")
+    run_type: RunType = column("DagRun.run_type")
+    external_trigger: bool = column("DagRun.external_trigger")
 
     def __init__(self, record: RunRecord, conf: str = "{}", dag: "DAG | None" = None) -> None:
         self.record, self.dag = record, dag
         self.id, self.dag_id, self.run_id = record.id, record.dag_id, record.run_id
         self.run_type, self.state = record.run_type, record.state
+        self.external_trigger = record.run_type in _EXTERNAL
         self.clear_number, self.partition_key = record.clear_number, record.partition_key
         self.conf: dict[str, Any] = {} if conf == "{}" else serde.loads(conf)
         if self.conf:
@@ -62,10 +69,6 @@ class DagRun:
 
     def __repr__(self) -> str:
         return f"<DagRun {self.dag_id} @ {self.logical_date}: {self.run_id}, state:{self.state}>"
-
-    @property
-    def external_trigger(self) -> bool:
-        return self.run_type in _EXTERNAL
 
     @property
     def is_backfill(self) -> bool:

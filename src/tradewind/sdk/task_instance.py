@@ -12,6 +12,7 @@ from tradewind.model.requests.runs import FindTasks, MarkTask
 from tradewind.model.requests.xcoms import GetXComs, XComRow
 from tradewind.model.states import TaskState
 from tradewind.sdk import xcom
+from tradewind.sdk.columns import column
 from tradewind.sdk.link import ask
 from tradewind.sdk.log import LoggingMixin
 from tradewind.sdk.sentinels import NOTSET
@@ -28,6 +29,9 @@ class TaskInstance(LoggingMixin):
     test_mode = False
     rendered_map_index: str | None = None
     context: "Context"
+    dag_id: str = column("TaskInstance.dag_id")
+    start_date: datetime | None = column("TaskInstance.start_date")
+    end_date: datetime | None = column("TaskInstance.end_date")
 
     def __init__(self, record: TaskRecord, dag_run: "DagRun", task: "BaseOperator | None") -> None:
         self.record, self.dag_run = record, dag_run

@@ -1,4 +1,4 @@
-"""`check`, `providers` and `plugins`: what a team needs to bring its DAGs over."""
+"""What a team needs to bring its DAGs over."""
 
 from tradewind.cli.grammar import OUTPUT, Command, arg, flag
 
@@ -25,6 +25,18 @@ COMMANDS = (
     ),
     Command(
         "plugins", "List the plugins, and the parts of them that are not run.", "providers:plugins", (OUTPUT,)
+    ),
+    Command(
+        "db import-airflow",
+        "Copy Variables, connections, pools, paused flags and history from Airflow's database.",
+        "import_airflow:import_airflow",
+        (
+            arg("url", help="Airflow's sql_alchemy_conn, or the path of its SQLite file. It is only read."),
+            flag("--dry-run", help="Only count."),
+            flag("--overwrite", help="Replace Variables, connections and pools that differ here."),
+            flag("--fail-unfinished", help="Import runs that are under way as failed."),
+        ),
+        example="db import-airflow ~/airflow/airflow.db",
     ),
     Command(
         "providers install",

@@ -35,7 +35,7 @@ _OLD = {
     "hooks.databricks_hook": {
         "databricks.hooks.databricks": """
             CANCEL_RUN_ENDPOINT DatabricksHook GET_RUN_ENDPOINT RESTART_CLUSTER_ENDPOINT
-            RUN_LIFE_CYCLE_STATES RUN_NOW_ENDPOINT RunState START_CLUSTER_ENDPOINT SUBMIT_RUN_ENDPOINT
+            RUN_NOW_ENDPOINT RunState START_CLUSTER_ENDPOINT SUBMIT_RUN_ENDPOINT
             TERMINATE_CLUSTER_ENDPOINT
         """
     },

@@ -75,6 +75,8 @@ MODULES: dict[str, dict[str, str]] = {
             get_hook_lineage_collector
         """
     },
+    "airflow.task.trigger_rule": {"airflow.utils.trigger_rule": "*"},
+    "airflow.task.weight_rule": {"airflow.utils.weight_rule": "*"},
     "airflow.stats": {".compat.support.telemetry": "Stats"},
     "airflow.listeners": {".compat.plugins": "hookimpl"},
     "airflow.policies": {".compat.plugins": "hookimpl"},

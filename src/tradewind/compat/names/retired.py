@@ -16,7 +16,11 @@ _DROPPED = {
     "trino.operators.trino": {_SQL: "TrinoOperator"},
     "vertica.operators.vertica": {_SQL: "VerticaOperator"},
     "http.operators.http": {".compat.retired.http": "SimpleHttpOperator"},
-    "google.cloud.operators.bigquery": {".compat.retired.bigquery": "BigQueryExecuteQueryOperator"},
+    "google.cloud.operators.bigquery": {
+        ".compat.retired.bigquery": """
+            BigQueryCreateEmptyTableOperator BigQueryCreateExternalTableOperator BigQueryExecuteQueryOperator
+        """
+    },
     "cncf.kubernetes.operators.kubernetes_pod": {"cncf.kubernetes.operators.pod": "KubernetesPodOperator"},
     "cncf.kubernetes.backcompat.pod": {".compat.retired.kubernetes": "Port"},
     "cncf.kubernetes.backcompat.volume": {".compat.retired.kubernetes": "Volume"},

@@ -4,6 +4,7 @@ _CHAINS = "chain chain_linear cross_downstream"
 
 MODULES: dict[str, dict[str, str]] = {
     "airflow.sdk": {
+        ".compat.support.resumable": "ResumableJobMixin",
         ".compat.version": "__version__=sdk_version",
         ".config": "conf",
         ".model.states": "DagRunState=RunState TaskInstanceState=TaskState TriggerRule WeightRule",
@@ -30,6 +31,7 @@ MODULES: dict[str, dict[str, str]] = {
         "airflow.timetables.interval": "*",
         "airflow.timetables.trigger": "*",
     },
+    "airflow.sdk._shared.listeners": {"airflow.listeners": "*"},
     "airflow.sdk.api.datamodels._generated": {
         ".model.states": "DagRunState=RunState DagRunType=RunType TaskInstanceState=TaskState TriggerRule"
     },
@@ -39,6 +41,7 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "airflow.sdk.bases.operator": {"airflow.models.baseoperator": "*", ".sdk.mapped": "OperatorPartial"},
     "airflow.sdk.bases.operatorlink": {"airflow.models.baseoperatorlink": "*"},
+    "airflow.sdk.bases.resumablejobmixin": {".compat.support.resumable": "ResumableJobMixin"},
     "airflow.sdk.bases.timetable": {".timetables.base": "BaseTimetable=Timetable"},
     "airflow.sdk.bases.xcom": {".sdk.xcom": "BaseXCom"},
     "airflow.sdk.definitions._internal.abstractoperator": {"airflow.models.abstractoperator": "*"},
@@ -87,6 +90,7 @@ MODULES: dict[str, dict[str, str]] = {
     },
     "airflow.sdk.timezone": {"airflow.utils.timezone": "*"},
     "airflow.sdk.types": {
+        ".sdk.context": "Context",
         ".sdk.dag_run": "DagRunProtocol=DagRun",
         ".sdk.operator": "Operator=BaseOperator",
         ".sdk.task_instance": "RuntimeTaskInstanceProtocol=TaskInstance",

@@ -1,10 +1,13 @@
-"""The BigQuery query operator from before jobs were given as the API's own resources."""
+"""BigQuery operators from before jobs and tables were given as the API's own resources."""
 
 import re
 from typing import Any
 
 from airflow.providers.google.cloud.hooks.bigquery import BigQueryHook
-from airflow.providers.google.cloud.operators.bigquery import BigQueryInsertJobOperator
+from airflow.providers.google.cloud.operators.bigquery import (
+    BigQueryCreateTableOperator,
+    BigQueryInsertJobOperator,
+)
 
 from tradewind.compat.support.helpers import prune_dict
 
@@ -87,3 +90,41 @@ class BigQueryExecuteQueryOperator(BigQueryInsertJobOperator):
             self.configuration, self.job_id = self.job_for(sql), None
             job_ids.append(super().execute(context))
         return job_ids[0] if isinstance(self.sql, str) else job_ids
+
+
+class BigQueryCreateEmptyTableOperator(BigQueryCreateTableOperator):
+    def __init__(
+        self,
+        *,
+        table_resource: dict[str, Any] | None = None,
+        schema_fields: list[Any] | None = None,
+        time_partitioning: dict[str, Any] | None = None,
+        cluster_fields: list[str] | None = None,
+        labels: dict[str, str] | None = None,
+        view: dict[str, Any] | None = None,
+        materialized_view: dict[str, Any] | None = None,
+        encryption_configuration: dict[str, Any] | None = None,
+        exists_ok: bool = False,
+        bigquery_conn_id: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        parts = {
+            "schema": schema_fields and {"fields": schema_fields},
+            "timePartitioning": time_partitioning,
+            "clustering": cluster_fields and {"fields": cluster_fields},
+            "labels": labels,
+            "view": view,
+            "materializedView": materialized_view,
+            "encryptionConfiguration": encryption_configuration,
+        }
+        renamed = prune_dict({"gcp_conn_id": bigquery_conn_id, "if_exists": "ignore" if exists_ok else None})
+        super().__init__(table_resource=table_resource or prune_dict(parts), **kwargs | renamed)
+
+
+class BigQueryCreateExternalTableOperator(BigQueryCreateTableOperator):
+    """Only in the form that takes a `table_resource`, which names the table."""
+
+    def __init__(self, *, table_resource: dict[str, Any], **kwargs: Any) -> None:
+        super().__init__(
+            dataset_id=None, table_id=None, table_resource=table_resource, if_exists="ignore", **kwargs
+        )

@@ -6,19 +6,10 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, NoReturn, Self, TypeVar
 
-from tradewind.sdk.exceptions import AirflowException
+from tradewind.sdk.columns import NoDatabaseAccess, column
 
 R = TypeVar("R")
 NEW_SESSION: Any = None
-SUPPORTED_WAYS = (
-    "Use DagRun.find, dag_run.get_task_instances, ti.set_state, DagModel.get_dagmodel, Variable, "
-    "BaseHook.get_connection or the REST API; `tradewind db clean` removes old rows."
-)
-
-
-class NoDatabaseAccess(AirflowException):
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what} needs Airflow's database, which Tradewind does not have. {SUPPORTED_WAYS}")
 
 
 class Session:
@@ -69,26 +60,11 @@ def provide_session(func: Callable[..., R]) -> Callable[..., R]:
     return with_session
 
 
-class Column:
-    """Clean-up DAGs list columns when they are imported, and query them only when they run."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __repr__(self) -> str:
-        return self.name
-
-    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
-        raise NoDatabaseAccess(self.name)
-
-    __clause_element__ = __call__
-
-
 class Table(type):
-    def __getattr__(cls, name: str) -> Column:
-        if name.startswith("_"):
+    def __getattr__(cls, name: str) -> Any:
+        if name.startswith("_") or name == "is_clause_element":
             raise AttributeError(name)
-        return Column(f"{cls.__name__}.{name}")
+        return column(f"{cls.__name__}.{name}")
 
     def __clause_element__(cls) -> NoReturn:
         """SQLAlchemy's `select` asks for this."""
