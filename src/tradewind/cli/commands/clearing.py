@@ -52,7 +52,7 @@ def _clear(args: Namespace, store: Store, select: Callable[[Connection], Selecti
 
 
 def _real_runs(db: Connection, wanted: FindRuns) -> list[RunRecord]:
-    return [each.run for each in runs.find(db, wanted) if not each.run.is_test]
+    return [each.run for each in runs.find(db, wanted)]
 
 
 def clear_tasks(args: Namespace) -> None:

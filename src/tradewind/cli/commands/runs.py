@@ -48,7 +48,7 @@ def list_runs(args: Namespace) -> None:
     )
     with store_with_dags(dag_id).read() as db:
         dags.require(db, dag_id)
-        print_rows([run_row(found.run) for found in runs.find(db, wanted)], args.output)
+        print_rows([run_row(found.run) for found in runs.find(db, wanted, with_tests=True)], args.output)
 
 
 def state(args: Namespace) -> None:

@@ -80,7 +80,7 @@ def plan(db: Connection, request: BackfillRequest, plans: list[RunPlan]) -> list
     if not plans:
         return []
     wanted = FindRuns((request.dag_id,), since=plans[0].interval_start, until=plans[-1].interval_start)
-    existing = {each.run.logical_date: each.run for each in runs.find(db, wanted) if not each.run.is_test}
+    existing = {each.run.logical_date: each.run for each in runs.find(db, wanted)}
     again = {"none": (), "failed": (RunState.FAILED,), "completed": (RunState.FAILED, RunState.SUCCESS)}
     steps = []
     for each in plans[::-1] if request.run_backwards else plans:
