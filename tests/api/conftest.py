@@ -37,7 +37,7 @@ with DAG("payroll", schedule=None, tags=["daily"]):
 
     pay() >> report()
 
-with DAG("nightly", schedule="@daily", start_date=datetime(2024, 1, 1), catchup=False, is_paused_upon_creation=True):
+with DAG("nightly", schedule="@daily", start_date=datetime(2024, 1, 1), is_paused_upon_creation=True):
     task(lambda: None, task_id="rest")()
 """
 
@@ -55,6 +55,7 @@ def served(tmp_path_factory):
     """With the runs `first` of `shop`, which has succeeded, and of `payroll`, which has failed."""
     home = Installation(tmp_path_factory.mktemp("api") / "home")
     home.env |= {"AIRFLOW__TRADEWIND__SHUTDOWN_GRACE": "0", "AIRFLOW__API__EXPOSE_CONFIG": "True"}
+    home.env["AIRFLOW__CORE__TEST_CONNECTION"] = "Enabled"
     home.write("shop.py", SHOP)
     home.write("payroll.py", PAYROLL)
     home.write("broken.py", "raise RuntimeError('broken on purpose')")

@@ -132,7 +132,7 @@ def test_marking_clearing_and_deleting(v1, v2, end_of):
         ({"logical_date": None, "conf": {"x": float("nan")}}, 422, "NaN"),
         ({"logical_date": None, "note": "\ud800"}, 422, "surrogate"),
         ({"logical_date": None, "note": "\0"}, 422, "NUL"),
-        ({"logical_date": None, "partition_key": "a"}, 422, "partition_key"),
+        ({"logical_date": None, "bundle_version": "a"}, 422, "bundle_version"),
         ({"logical_date": None, "data_interval_end": "2025-01-01T00:00:00Z"}, 400, "data_interval_start"),
     ],
 )
@@ -170,6 +170,9 @@ def test_assets_and_their_state(v1, v2):
         assert v2.put(f"{store}/mark", json={"value": {"at": 3}}).status_code == 204
         assert v2.get(f"{store}/mark").json()["value"] == {"at": 3}
         assert v2.delete(f"{store}/mark").status_code == 204
+        assert v2.put(f"{store}/other", json={"value": 1}).status_code == 204
+        assert v2.get(store).json()["total_entries"] == 1
+        assert v2.delete(store).status_code == 204
         assert v2.get(store).json()["total_entries"] == 0
 
 
@@ -193,3 +196,30 @@ def test_a_person_replies_to_a_task(served, v2, end_of):
     path.unlink()
     wait_for(lambda: v2.get("/dags/ask").json()["is_stale"])
     assert v2.delete("/dags/ask").status_code == 204
+
+
+def test_waiting_streams_the_state_and_then_the_results(v2):
+    v2.post("/dags/shop/dagRuns", json={"logical_date": None, "dag_run_id": "awaited"}).raise_for_status()
+    lines = v2.get(
+        "/dags/shop/dagRuns/awaited/wait?interval=0.05&result=extract&result=load"
+    ).text.splitlines()
+    results = {"extract": [0, 1], "load": [{"item": 0}, {"item": 1}]}
+    assert json.loads(lines[-1]) == {"state": "success", "results": results}
+
+
+def test_events_that_wait_for_another_asset_are_listed_and_dropped(served, v1, v2):
+    source = """
+    from airflow.datasets import Dataset
+    with DAG("both", schedule=[Dataset("s3://a/x"), Dataset("s3://b/x")], start_date=datetime(2024, 1, 1)):
+        task(lambda: 1, task_id="t")()
+    """
+    path = served.home.write("both.py", source)
+    wait_for(lambda: v2.get("/dags/both").is_success)
+    v1.post("/datasets/events", json={"dataset_uri": "s3://a/x"}).raise_for_status()
+    assert ids(v1.get("/datasets/queuedEvent/s3://a/x"), "queued_events", "dag_id") == ["both"]
+    assert v2.get("/dags/both/assets/queuedEvents").json()["total_entries"] == 1
+    assert v1.delete("/dags/both/datasets/queuedEvent/s3://a/x").status_code == 204
+    assert v1.get("/dags/both/datasets/queuedEvent/s3://a/x").status_code == 404
+    path.unlink()
+    wait_for(lambda: v2.get("/dags/both").json()["is_stale"])
+    assert v2.delete("/dags/both").status_code == 204

@@ -65,3 +65,15 @@ def test_health_metrics_and_the_reference(served):
     page = anonymous.get("/docs").text
     assert "POST /api/v2/dags/{dag_id}/dagRuns" in page
     assert "://" not in page
+
+
+def test_a_connection_is_tested_without_being_saved(v2, tmp_path):
+    def tried(path, **more):
+        body = {"connection_id": "files", "conn_type": "fs", "extra": json.dumps({"path": str(path)})}
+        return v2.post("/connections/test", json=body | more)
+
+    assert tried(tmp_path).json()["status"] is True
+    failure = tried(tmp_path / "missing").json()
+    assert (failure["status"], "missing" in failure["message"]) == (False, True)
+    assert tried(tmp_path, password="***").status_code == 400
+    assert v2.get("/connections/files").status_code == 404

@@ -61,7 +61,10 @@ def sign_on(tmp_path_factory):
         claims = {"iss": issuer, "sub": "1", "aud": "tradewind", "nonce": asked["nonce"]}
         claims |= {"iat": int(time.time()), "exp": int(time.time()) + 60}
         claims |= {"email": "ada@example.com", "email_verified": True}
-        Provider.grants["code"] = asked["code_challenge"], jwt.encode(claims | changes, key, "RS256")
+        Provider.grants["code"] = (
+            asked["code_challenge"],
+            jwt.encode(claims | changes, jwt.Key.load(key, "RS256"), "RS256"),
+        )
         reply = browser.get("/auth/oidc/callback", params={"code": "code", "state": state or asked["state"]})
         return reply, browser.get("/api/v2/dags").status_code
 

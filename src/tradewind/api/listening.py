@@ -47,7 +47,7 @@ def _attend(store: Store, listener: socket.socket, stopped: socket.socket) -> No
     while stopped not in select.select([listener, stopped], [], [])[0]:
         # It stops at the end of its input, which comes when we say so, and also when we are killed.
         server = subprocess.Popen(
-            command, stdin=stopped, pass_fds=[listener.fileno()], start_new_session=True
+            command, stdin=stopped.fileno(), pass_fds=[listener.fileno()], start_new_session=True
         )
         while server.poll() is None and not select.select([stopped], [], [], 1)[0]:
             pass

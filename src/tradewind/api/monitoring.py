@@ -1,8 +1,8 @@
 """Health and version, which need no sign-in, and Prometheus metrics, which do."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -55,7 +55,7 @@ async def versions() -> Shown:
     return {"version": version, "git_version": f"tradewind-{__version__}"}
 
 
-def _gauge(name: str, text: str, labels: str, values: dict[tuple[str, ...], float]) -> Metric:
+def _gauge(name: str, text: str, labels: str, values: Mapping[Any, float]) -> Metric:
     family = GaugeMetricFamily(f"tradewind_{name}", text, labels=labels.split())
     for key, value in values.items():
         family.add_metric(key, value)
@@ -72,13 +72,13 @@ class _Snapshot(Collector):
         yield _gauge("scheduler_up", "1 while a scheduler's heartbeat is fresh.", "", {(): is_up})
         by_dag = listings.run_counts(db, who.dags(READ, Resource.RUNS))
         runs = {(dag_id, state): counts[state] for dag_id, counts in by_dag.items() for state in RunState}
-        yield _gauge("dag_runs", "Stored runs.", "dag_id state", {**runs})
+        yield _gauge("dag_runs", "Stored runs.", "dag_id state", runs)
         tasks: Counter[tuple[str, ...]] = Counter()
         scope = who.dags(READ, Resource.TASKS)
         for dag_id, _, state, count in listings.task_counts(db, set(TaskState) - FINISHED_STATES):
             if scope is None or dag_id in scope:
                 tasks[dag_id, state] += count
-        yield _gauge("task_instances", "Task instances under way.", "dag_id state", {**tasks})
+        yield _gauge("task_instances", "Task instances under way.", "dag_id state", tasks)
         if who.dags(READ, Resource.IMPORT_ERRORS) is None:
             yield _gauge("import_errors", "Files that fail to import.", "", {(): len(files.failed(db))})
         if who.can(READ, Resource.POOLS):
@@ -86,7 +86,7 @@ class _Snapshot(Collector):
             slots = {
                 (name, use): pool[f"{use}_slots"] for name, pool in shown_pools(db).items() for use in uses
             }
-            yield _gauge("pool_slots", "Slots by use. Without a limit, open is -1.", "pool use", {**slots})
+            yield _gauge("pool_slots", "Slots by use. Without a limit, open is -1.", "pool use", slots)
 
 
 @router.get("/metrics")

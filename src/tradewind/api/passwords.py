@@ -47,7 +47,7 @@ class Passwords:
                 self._failures.popitem(last=False)
             if any(self._failures.get(key, (now, 0))[1] >= limit for key, limit in limits.items()):
                 raise Throttled("Too many failed sign-ins. Try again in a minute.")
-            if self._matches(user and user.password_hash, password) and user and user.active:
+            if self._matches(user.password_hash if user else None, password) and user and user.active:
                 return user
             for key in limits:
                 since, count = self._failures.get(key, (now, 0))

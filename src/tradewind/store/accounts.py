@@ -46,7 +46,7 @@ _ACCESS = select(dag.c.dag_id, dag.c.access_control).where(dag.c.access_control.
 
 def _first(db: Connection, condition: ColumnElement[bool]) -> User | None:
     row = db.execute(select(account).where(condition)).first()
-    return row and User(**row._mapping)
+    return User(**row._mapping) if row else None
 
 
 def find(db: Connection, username: str) -> User | None:
@@ -117,7 +117,7 @@ def add_credential(
 
 def holder(db: Connection, digest: str, now: datetime) -> User | None:
     row = db.execute(_HOLDER, {"digest": digest, "now": now}).first()
-    return row and User(**row._mapping)
+    return User(**row._mapping) if row else None
 
 
 def remove_credential(db: Connection, digest: str) -> None:

@@ -181,4 +181,4 @@ def task_counts(db: Connection, states: Collection[TaskState]) -> list[tuple[str
     groups = (dag_run.c.dag_id, task_instance.c.task_id, task_instance.c.state)
     query = select(*groups, func.count()).select_from(task_instance.join(dag_run))
     query = query.where(task_instance.c.state.in_(states), ~dag_run.c.is_test)
-    return [tuple(row) for row in db.execute(query.group_by(*groups))]
+    return list(db.execute(query.group_by(*groups)).tuples())

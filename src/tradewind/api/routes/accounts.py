@@ -46,12 +46,14 @@ class Role(Body):
 
 
 def _shown_user(user: accounts.User) -> Shown:
-    return {
+    shown = {
         **{name: getattr(user, name) for name in (*_PLAIN, "last_login")},
         **nulls("login_count failed_login_count changed_on"),
         "roles": [{"name": name} for name in user.roles],
         "created_on": user.created_at,
     }
+    # The schema allows no address, but not an empty one.
+    return {name: value for name, value in shown.items() if name != "email" or value}
 
 
 def _stored_fields(changes: Shown) -> Shown:
@@ -63,7 +65,11 @@ def _stored_fields(changes: Shown) -> Shown:
 
 
 @route(
-    "GET /users", READ, Resource.USERS, Parameters({}, {n: n for n in _PLAIN} | {"id": "created_on"}), v2=None
+    "GET /users",
+    READ,
+    Resource.USERS,
+    Parameters({}, {name: name for name in _PLAIN if name != "email"} | {"id": "created_on"}),
+    v2=None,
 )
 def list_users(call: Call) -> Shown:
     return collection(

@@ -39,8 +39,9 @@ _EVENTS = Parameters(
 
 
 class NewEvent(Body):
-    unsupported = ("partition_key", "access_control")
+    unsupported = ("access_control",)
     asset_id: Count
+    partition_key: str | None = None
     extra: dict[str, Any] = {}
 
 
@@ -156,7 +157,7 @@ def list_upstream_events(call: Call, dag_id: str, dag_run_id: str) -> Shown:
 @route("POST /assets/events", CREATE, Resource.ASSETS, v1=None)
 def create_asset_event(call: Call, body: NewEvent) -> Shown:
     record = assets.by_id(call.db, body.asset_id)
-    return _shown_event(call, actions.post_event(call.db, call.actor, record, body.extra))
+    return _shown_event(call, actions.post_event(call.db, call.actor, record, body.extra, body.partition_key))
 
 
 @route("POST /datasets/events", CREATE, Resource.ASSETS, v2=None)
@@ -168,11 +169,6 @@ def create_dataset_event(call: Call, body: NewDatasetEvent) -> Shown:
 @route(f"GET {_ONE}", READ, Resource.ASSETS, v1=None)
 def get_asset(call: Call, asset_id: int) -> Shown:
     return _shown(call, assets.by_id(call.db, asset_id))
-
-
-@route("GET /datasets/{uri:path}", READ, Resource.ASSETS, v2=None)
-def get_dataset(call: Call, uri: str) -> Shown:
-    return _shown(call, assets.require(call.db, uri=uri))
 
 
 @route(f"POST {_ONE}/materialize", CREATE, Resource.ASSETS, v1=None)
@@ -189,6 +185,17 @@ def _queued(call: Call, dag_id: str | None, asset_id: int | None) -> list[asset_
 
 
 def _shown_queue(call: Call, dag_id: str | None, asset_id: int | None) -> Shown:
+    if call.is_v1:
+        listed = [
+            {
+                "dag_id": each.dag_id,
+                "uri": assets.by_id(call.db, each.asset_id).uri,
+                "created_at": each.created_at,
+            }
+            for each in _queued(call, dag_id, asset_id)
+        ]
+        # Airflow 2 documents the one name, and sends the other.
+        return collection("queued_events", listed) | {"datasets": listed}
     shown = (
         {"dag_id": each.dag_id, "asset_id": each.asset_id, "created_at": each.created_at}
         | {"dag_display_name": dags.require(call.db, each.dag_id).spec.display_name or each.dag_id}
@@ -211,6 +218,7 @@ def list_queued_of_asset(call: Call, asset_id: int) -> Shown:
 
 
 @route("GET /dags/{dag_id}/assets/queuedEvents", READ, Resource.ASSETS, v1=None)
+@route("GET /dags/{dag_id}/datasets/queuedEvent", READ, Resource.ASSETS, v2=None)
 def list_queued_of_dag(call: Call, dag_id: str) -> Shown:
     return _shown_queue(call, dag_id, None)
 
@@ -221,6 +229,7 @@ def drop_queued_of_asset(call: Call, asset_id: int) -> None:
 
 
 @route("DELETE /dags/{dag_id}/assets/queuedEvents", DELETE, Resource.ASSETS, v1=None, v2=204)
+@route("DELETE /dags/{dag_id}/datasets/queuedEvent", DELETE, Resource.ASSETS, v1=204, v2=None)
 def drop_queued_of_dag(call: Call, dag_id: str) -> None:
     _drop(call, dag_id, None)
 
@@ -228,3 +237,36 @@ def drop_queued_of_dag(call: Call, dag_id: str) -> None:
 @route(f"DELETE /dags/{{dag_id}}{_ONE}/queuedEvents", DELETE, Resource.ASSETS, v1=None, v2=204)
 def drop_queued(call: Call, dag_id: str, asset_id: int) -> None:
     _drop(call, dag_id, asset_id)
+
+
+@route(f"GET /dags/{{dag_id}}{_ONE}/queuedEvents", READ, Resource.ASSETS, v1=None)
+def get_queued(call: Call, dag_id: str, asset_id: int) -> Any:
+    if found := _shown_queue(call, dag_id, asset_id)["queued_events"]:
+        return found[0]
+    raise NotFound("No such event is queued.")
+
+
+@route("GET /dags/{dag_id}/datasets/queuedEvent/{uri:path}", READ, Resource.ASSETS, v2=None)
+def get_queued_by_uri(call: Call, dag_id: str, uri: str) -> Any:
+    return get_queued(call, dag_id, assets.require(call.db, uri=uri).id)
+
+
+@route("DELETE /dags/{dag_id}/datasets/queuedEvent/{uri:path}", DELETE, Resource.ASSETS, v1=204, v2=None)
+def drop_queued_by_uri(call: Call, dag_id: str, uri: str) -> None:
+    _drop(call, dag_id, assets.require(call.db, uri=uri).id)
+
+
+@route("GET /datasets/queuedEvent/{uri:path}", READ, Resource.ASSETS, v2=None)
+def list_queued_of_dataset(call: Call, uri: str) -> Shown:
+    return _shown_queue(call, None, assets.require(call.db, uri=uri).id)
+
+
+@route("DELETE /datasets/queuedEvent/{uri:path}", DELETE, Resource.ASSETS, v1=204, v2=None)
+def drop_queued_of_dataset(call: Call, uri: str) -> None:
+    _drop(call, None, assets.require(call.db, uri=uri).id)
+
+
+# Last, since its path also matches those above.
+@route("GET /datasets/{uri:path}", READ, Resource.ASSETS, v2=None)
+def get_dataset(call: Call, uri: str) -> Shown:
+    return _shown(call, assets.require(call.db, uri=uri))

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from tradewind.api import bulk
+from tradewind.api.connection_test import try_connection
 from tradewind.api.inputs import Body, UpdateMask
 from tradewind.api.lists import Parameters
 from tradewind.api.permissions import CREATE, DELETE, EDIT, READ, Resource
@@ -71,15 +72,24 @@ def get_connection(call: Call, connection_id: str) -> Shown:
     return _shown(call, _stored(call, connection_id))
 
 
+def _record(connection_id: str, fields: Shown) -> ConnectionRecord:
+    return ConnectionRecord(connection_id, **{name: fields.get(name) for name in _FIELDS})
+
+
 def _save(call: Call, connection_id: str, fields: Shown, exists: bool) -> Shown:
-    record = ConnectionRecord(connection_id, **{name: fields.get(name) for name in _FIELDS})
-    actions.save_connection(call.db, call.actor, record, exists=exists)
+    actions.save_connection(call.db, call.actor, _record(connection_id, fields), exists=exists)
     return get_connection(call, connection_id)
 
 
 @route("POST /connections", CREATE, Resource.CONNECTIONS, v2=201)
 def create_connection(call: Call, body: Connection) -> Shown:
     return _save(call, body.connection_id, body.changes(None), exists=False)
+
+
+@route("POST /connections/test", CREATE, Resource.CONNECTIONS)
+def test_connection(call: Call, body: Connection) -> Shown:
+    works, message = try_connection(call.store, _record(body.connection_id, body.changes(None)))
+    return {"status": works, "message": message}
 
 
 @route(f"PATCH {_ONE}", EDIT, Resource.CONNECTIONS)

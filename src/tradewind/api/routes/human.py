@@ -38,7 +38,7 @@ class Answer(Body):
 
 
 def _shown(call: Call, row: Any) -> Shown:
-    unanswered = nulls("chosen_options responded_at responded_by_user") | {"params_input": {}}
+    unanswered: Shown = nulls("chosen_options responded_at responded_by_user") | {"params_input": {}}
     return {
         **to_builtins(row.request),
         **(to_builtins(row.response) or unanswered),

@@ -1,9 +1,14 @@
 """Runs."""
 
+import asyncio
 import json
-from typing import Any, Literal
+from collections.abc import AsyncIterator, Sequence
+from typing import Annotated, Any, Literal
 
+from fastapi import Query
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import StreamingResponse
 
 from tradewind.api.inputs import Body, Count, Moment, UpdateMask
 from tradewind.api.lists import DURATION, By, Parameters, patterns, ranges
@@ -16,13 +21,15 @@ from tradewind.engine.actions import notes
 from tradewind.engine.actions import runs as actions
 from tradewind.engine.actions import tasks as task_actions
 from tradewind.model.errors import Invalid
-from tradewind.model.records import RunRecord
-from tradewind.model.states import FAILED_STATES, RunState, RunType
-from tradewind.store import runs, tasks
+from tradewind.model.records import RunRecord, TaskKey
+from tradewind.model.states import ACTIVE_RUN_STATES, FAILED_STATES, RunState, RunType
+from tradewind.store import dags, runs, tasks, xcoms
+from tradewind.store.database import Store
 from tradewind.store.listing import Wanted
 from tradewind.store.listings import RUNS
 
 route = Routes("Runs")
+_SHORTEST_INTERVAL = 0.02
 _COPIED_TO_V1 = """dag_run_id dag_id start_date end_date data_interval_start data_interval_end
     last_scheduling_decision state conf note"""
 _V1_TYPES = {
@@ -72,13 +79,14 @@ _LIST = Parameters(
 
 
 class Trigger(Body):
-    unsupported = ("partition_key", "bundle_version", "drain_dag")
+    unsupported = ("bundle_version", "drain_dag")
     dag_run_id: str | None = None
     logical_date: Moment | None = None
     run_after: Moment | None = None
     data_interval_start: Moment | None = None
     data_interval_end: Moment | None = None
     conf: dict[str, Any] | None = None
+    partition_key: str | None = None
     note: str | None = None
 
 
@@ -103,7 +111,7 @@ class ClearRun(Body):
 def _shown(call: Call, versions: Versions, row: Any) -> Shown:
     run_type = RunType.ASSET_TRIGGERED if row.run_type is RunType.DATASET_TRIGGERED else row.run_type
     version = versions.shown(row.version_id)
-    shown = nulls("last_scheduling_decision bundle_version partition_date") | {
+    shown = nulls("last_scheduling_decision bundle_version") | {
         "dag_id": row.dag_id,
         "dag_run_id": row.run_id,
         "run_type": run_type,
@@ -121,6 +129,7 @@ def _shown(call: Call, versions: Versions, row: Any) -> Shown:
         "conf": json.loads(row.conf),
         "note": row.note,
         "partition_key": row.partition_key,
+        "partition_date": row.partition_date,
         "dag_versions": [version],
         "dag_display_name": version["dag_display_name"],
     }
@@ -171,6 +180,7 @@ def _trigger(call: Call, dag_id: str, body: Trigger) -> Shown:
         interval=(start, end) if start and end else None,
         conf=json.dumps(body.conf or {}, ensure_ascii=False),
         note=body.note,
+        partition_key=body.partition_key,
     )
     return shown_run(call, run)
 
@@ -198,6 +208,46 @@ def trigger_dated_run(call: Call, dag_id: str, body: OldTrigger) -> Shown:
 @route(f"GET {RUN}", READ, Resource.RUNS)
 def get_run(call: Call, dag_id: str, dag_run_id: str) -> Shown:
     return shown_run(call, runs.require(call.db, dag_id, dag_run_id))
+
+
+def _progress(store: Store, run_id: int, task_ids: Sequence[str]) -> Shown | None:
+    """None if the run has been deleted."""
+    with store.read() as db:
+        if not (found := runs.by_ids(db, [run_id])):
+            return None
+        if found[0].state in ACTIVE_RUN_STATES or not task_ids:
+            return {"state": found[0].state}
+        results = {}
+        for task_id in task_ids:
+            indexes = xcoms.indexes_in_run(db, run_id, task_id, "return_value")
+            texts = (xcoms.get(db, TaskKey(run_id, task_id, index), "return_value") for index in indexes)
+            if values := [json.loads(text or "null") for text in texts]:
+                results[task_id] = values[0] if indexes == [-1] else values
+        return {"state": found[0].state, "results": results}
+
+
+@route(f"GET {RUN}/wait", READ, Resource.RUNS, v1=None)
+def wait_for_run(
+    call: Call,
+    dag_id: str,
+    dag_run_id: str,
+    interval: Annotated[float, Query(gt=0, le=3600)] = 1,
+    result: Annotated[list[str] | None, Query(max_length=500)] = None,
+) -> StreamingResponse:
+    run = runs.require(call.db, dag_id, dag_run_id)
+    if result:
+        call.who.require(READ, Resource.XCOMS, dag_id)
+    may_see = call.who.can(READ, Resource.XCOMS, dag_id)
+    task_ids = result or (dags.require(call.db, dag_id).spec.result_tasks if may_see else ())
+
+    async def lines() -> AsyncIterator[str]:
+        while progress := await run_in_threadpool(_progress, call.store, run.id, task_ids):
+            yield f"{json.dumps(progress)}\n"
+            if progress["state"] not in ACTIVE_RUN_STATES:
+                return
+            await asyncio.sleep(max(interval, _SHORTEST_INTERVAL))
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")
 
 
 @route(f"DELETE {RUN}", DELETE, Resource.RUNS, v1=204, v2=204)

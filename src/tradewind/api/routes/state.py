@@ -80,6 +80,17 @@ def set_task_state(call: Call, path: TheTask, key: str, body: ExpiringValue) -> 
     _put(call, _of_task(call, path), key, body.value, body.expires_at)
 
 
+@route(f"PATCH {_OF_TASK}{_KEY}", EDIT, Resource.TASKS, v1=None)
+def patch_task_state(call: Call, path: TheTask, key: str, body: Value) -> None:
+    scope = _of_task(call, path)
+    _put(call, scope, key, body.value, _entry(call, scope, key)["expires_at"])
+
+
+@route(f"DELETE {_OF_TASK}", DELETE, Resource.TASKS, v1=None, v2=204)
+def clear_task_state(call: Call, path: TheTask) -> None:
+    _remove(call, _of_task(call, path), None)
+
+
 @route(f"DELETE {_OF_TASK}{_KEY}", DELETE, Resource.TASKS, v1=None, v2=204)
 def delete_task_state(call: Call, path: TheTask, key: str) -> None:
     _remove(call, _of_task(call, path), key)
@@ -98,6 +109,11 @@ def get_asset_state(call: Call, asset_id: int, key: str) -> Shown:
 @route(f"PUT {_OF_ASSET}{_KEY}", EDIT, Resource.ASSETS, v1=None, v2=204)
 def set_asset_state(call: Call, asset_id: int, key: str, body: Value) -> None:
     _put(call, _of_asset(call, asset_id), key, body.value)
+
+
+@route(f"DELETE {_OF_ASSET}", DELETE, Resource.ASSETS, v1=None, v2=204)
+def clear_asset_state(call: Call, asset_id: int) -> None:
+    _remove(call, _of_asset(call, asset_id), None)
 
 
 @route(f"DELETE {_OF_ASSET}{_KEY}", DELETE, Resource.ASSETS, v1=None, v2=204)

@@ -16,7 +16,7 @@ from tradewind.api.routing import Call, Routes, Shown, collection, nulls, picked
 from tradewind.engine import why
 from tradewind.model.errors import NotFound
 from tradewind.model.jobs import Rendered
-from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.records import RunRecord, TaskKey, TaskRecord
 from tradewind.model.states import FINISHED_STATES, LIVE_STATES, TaskState
 from tradewind.store import dags, runs, tasks
 from tradewind.store.listing import Filter, Wanted
@@ -145,7 +145,9 @@ def shown_tasks(call: Call, chosen: Iterable[TaskRecord]) -> list[Shown]:
             wanted.only("task_id", [key.task_id for key in keys]).only(
                 "map_index", [k.map_index for k in keys]
             )
-        shown += [_shown(call, versions, row) for row in TASKS.rows(call.db, wanted) if row[:3] in keys]
+        shown += [
+            _shown(call, versions, row) for row in TASKS.rows(call.db, wanted) if TaskKey(*row[:3]) in keys
+        ]
     return shown
 
 
