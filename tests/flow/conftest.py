@@ -1,13 +1,18 @@
-"""One scheduler for each module. Its DAGs say what they saw by calling `note`."""
+"""One scheduler for each module and kind of store. Its DAGs say what they saw by calling `note`."""
 
 import json
 import sqlite3
 from contextlib import closing
 
+import psycopg
 import pytest
+from aiosmtpd.controller import Controller
 
 from installation import Installation, wait_for
+from postgres import Postgres, free_port
+from tradewind.store.postgres import SCHEMA
 
+STORE = "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
 NOTES = """
 import json, os
 
@@ -28,21 +33,47 @@ class Flow(Installation):
         wait_for(lambda: len(read()) >= count, 45)
         return [json.loads(line) for line in read()]
 
-    def rows(self, query, *values):
-        with closing(sqlite3.connect(self.path / "tradewind.db", timeout=60)) as db:
-            return db.execute(query, values).fetchall()
+    def rows(self, query):
+        if url := self.env.get(STORE):
+            db = psycopg.connect(url, options=f"-c search_path={SCHEMA}")
+        else:
+            db = sqlite3.connect(self.path / "tradewind.db", timeout=60)
+        with closing(db):
+            return db.execute(query).fetchall()
 
     def run_states(self, dag_id):
         return [
-            state for (state,) in self.rows("select state from dag_run where dag_id = ? order by id", dag_id)
+            row[0] for row in self.rows(f"select state from dag_run where dag_id = '{dag_id}' order by id")
         ]
 
 
-@pytest.fixture(scope="module")
+class Mailbox(list):
+    async def handle_DATA(self, server, session, envelope):
+        self.append(envelope)
+        return "250 OK"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def flow(request, tmp_path_factory):
     """Has the module's `FILES` in its DAG folder."""
     home = Flow(tmp_path_factory.mktemp("flow") / "home")
-    home.env["AIRFLOW__TRADEWIND__SHUTDOWN_GRACE"] = "0"
+    home.mailbox = Mailbox()
+    smtp = Controller(home.mailbox, hostname="127.0.0.1", port=free_port())
+    smtp.start()
+    home.env |= {
+        "AIRFLOW__TRADEWIND__SHUTDOWN_GRACE": "0",
+        "AIRFLOW__SMTP__SMTP_HOST": "127.0.0.1",
+        "AIRFLOW__SMTP__SMTP_PORT": str(smtp.port),
+        "AIRFLOW__SMTP__SMTP_STARTTLS": "False",
+    }
+    if request.param == "postgresql":
+        home.env[STORE] = request.getfixturevalue("postgres").new_database()
     home.write("notes.py", NOTES, header="")
     for name, text in request.module.FILES.items():
         home.write(name, text, header="from datetime import *\nfrom notes import note\n")
@@ -50,4 +81,5 @@ def flow(request, tmp_path_factory):
     home.start("scheduler")
     yield home
     home.stop()
+    smtp.stop()
     assert "Nothing was committed" not in (home.path / "scheduler.out").read_text()

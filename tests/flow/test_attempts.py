@@ -1,5 +1,6 @@
 """Retry policies, stored state, and waits that need no process."""
 
+import json
 import subprocess
 import sys
 
@@ -45,6 +46,29 @@ FILES = {
                 except Exception as error:
                     note("state", [before, *map(store.get, ("number", "brief", "gone")), str(error)])
             keep.expand(number=[1, 2])
+    """,
+    "resumes.py": """
+        from airflow.sdk import DAG, BaseOperator, ResumableJobMixin
+
+        class Job(ResumableJobMixin, BaseOperator):
+            def execute(self, context):
+                return self.execute_resumable(context)
+
+            def submit_job(self, context):
+                return f"job of try {context['ti'].try_number}"
+
+            def poll_until_complete(self, external_id, context):
+                assert context["ti"].try_number == 2
+
+            def get_job_result(self, external_id, context):
+                note("resumes", external_id)
+
+            get_job_status = lambda *_: "running"
+            is_job_active = lambda *_: True
+            is_job_succeeded = lambda *_: False
+
+        with DAG("resumes") as dag:
+            dag.add_result(Job(task_id="job", retries=1, retry_delay=0).output)
     """,
     "waits.py": """
         from airflow.providers.standard.operators.hitl import HITLOperator
@@ -112,6 +136,16 @@ def test_each_instance_has_its_own_state(flow):
     assert sorted(flow.notes("state", 2), key=str) == [[None, n, None, None, refusal] for n in (1, 2)]
     assert flow.run("state-store", "clean", "--dry-run").stdout == "Expired entries found: 2\n"
     assert flow.run("state-store", "clean").stdout == "Expired entries deleted: 2\n"
+
+
+def test_a_retry_rejoins_its_job(flow):
+    flow.run("dags", "trigger", "resumes")
+    assert flow.notes("resumes", 1) == ["job of try 1"]
+
+
+def test_the_result_task_is_recorded(flow):
+    ((spec,),) = flow.rows("select spec from dag where dag_id = 'resumes'")
+    assert json.loads(spec)["result_tasks"] == ["job"]
 
 
 def test_a_task_starts_from_its_trigger(flow):

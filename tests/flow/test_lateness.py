@@ -10,7 +10,7 @@ FILES = {
             note("slas", [dag.dag_id, task_list, [each.task_id for each in slas]])
 
         with DAG("slas", schedule="@once", start_date=datetime(2024, 1, 1), sla_miss_callback=missed):
-            BashOperator(task_id="late", bash_command="true", sla=timedelta(hours=1))
+            BashOperator(task_id="late", bash_command="true", sla=timedelta(hours=1), email="a@example.com")
             EmptyOperator(task_id="in_time", sla=timedelta.max)
             EmptyOperator(task_id="unwatched")
     """,
@@ -45,12 +45,20 @@ FILES = {
             WaitSensor(task_id="wait", time_to_wait=timedelta(hours=1), deferrable=True)
         with DAG("quick", deadline=soon):
             EmptyOperator(task_id="nothing")
+        usual = DeadlineReference.AVERAGE_RUNTIME(max_runs=5, min_runs=1)
+        by_name = SyncCallback(tell, {"text": "{{ dag_run.run_id }}"})
+        strict = DeadlineAlert(usual, timedelta(hours=-1), by_name)
+        with DAG("usual", deadline=strict):
+            EmptyOperator(task_id="nothing")
     """,
 }
 
 
 def test_a_missed_sla_calls_back(flow):
     assert flow.notes("slas", 1) == [["slas", "late on 2024-01-01T00:00:00+00:00", ["late"]]]
+    (mail,) = wait_for(lambda: flow.mailbox)
+    assert mail.rcpt_tos == ["a@example.com"]
+    assert b"SLA miss on DAG=slas" in mail.content
 
 
 def test_only_a_late_run_calls_back_and_only_once(flow):
@@ -61,3 +69,9 @@ def test_only_a_late_run_calls_back_and_only_once(flow):
     wait_for(lambda: not flow.rows("select id from owed_call"))
     assert flow.rows("select missed from alarm where kind = 'deadline'") == [(1,), (1,)]
     assert flow.notes("quick") == []
+
+
+def test_an_average_needs_earlier_runs(flow):
+    for run_id in ("first", "second"):
+        flow.trigger("usual", run_id=run_id)
+    assert flow.notes("usual", 1) == ["second"]
