@@ -47,6 +47,22 @@ FILES = {
                     note("state", [before, *map(store.get, ("number", "brief", "gone")), str(error)])
             keep.expand(number=[1, 2])
     """,
+    "secrets_kept.py": """
+        from airflow.sdk import DAG, Asset, Variable, task
+
+        with DAG("secret"):
+            @task(outlets=[Asset("vault")])
+            def keep(asset_state_store, outlet_events):
+                asset_state_store.set("cursor", Variable.get("api_password"))
+                outlet_events["vault"].extra = {"url": "x?p=" + Variable.get("api_password")}
+
+            @task(inlets=[Asset("vault")])
+            def use(asset_state_store, inlet_events):
+                print("Got", cursor := asset_state_store.get("cursor"))
+                note("secret", [cursor, inlet_events[0][-1].extra])
+
+            keep() >> use()
+    """,
     "resumes.py": """
         from airflow.sdk import DAG, BaseOperator, ResumableJobMixin
 
@@ -136,6 +152,14 @@ def test_each_instance_has_its_own_state(flow):
     assert sorted(flow.notes("state", 2), key=str) == [[None, n, None, None, refusal] for n in (1, 2)]
     assert flow.run("state-store", "clean", "--dry-run").stdout == "Expired entries found: 2\n"
     assert flow.run("state-store", "clean").stdout == "Expired entries deleted: 2\n"
+
+
+def test_a_secret_in_state_or_in_an_extra_is_not_shown(flow):
+    flow.run("variables", "set", "api_password", "kraken-1234")
+    flow.trigger("secret")
+    assert flow.notes("secret") == [["kraken-1234", {"url": "x?p=***"}]]
+    assert "Got ***" in flow.log("secret", "use")
+    assert "kraken" not in str(flow.rows("select value from state_entry"))
 
 
 def test_a_retry_rejoins_its_job(flow):

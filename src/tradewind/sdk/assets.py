@@ -10,16 +10,18 @@ from tradewind.model.assets import AliasSpec, AllOf, AnyOf, AssetCondition, Asse
 from tradewind.model.requests.assets import AssetsOfAlias
 from tradewind.model.wire import check_shape
 from tradewind.sdk.link import ask
+from tradewind.sdk.sealing import masked
 
 _LONGEST = 2000
 """Names and URIs are indexed, and PostgreSQL refuses index entries of much more."""
 
 
 def plain_extra(extra: object, owner: str) -> dict[str, Any]:
+    """Extras are for all to see, so secrets in them are masked."""
     if not isinstance(extra, dict):
         raise TypeError(f"The extra of {owner!r} must be a dict, not a {type(extra).__name__}.")
     try:
-        return check_shape(json.loads(json.dumps(extra, allow_nan=False)), dict) if extra else {}
+        return check_shape(masked(json.loads(json.dumps(extra, allow_nan=False))), dict) if extra else {}
     except (TypeError, ValueError, OverflowError) as error:
         raise TypeError(f"The extra of {owner!r} must hold only JSON values: {error}.") from None
 

@@ -12,6 +12,7 @@ from tradewind.model.requests.assets import DeleteState, GetState, SetState
 from tradewind.sdk.asset_events import spec_for
 from tradewind.sdk.assets import Asset, AssetRef
 from tradewind.sdk.link import ask
+from tradewind.sdk.sealing import opened, sealed_if_secret
 
 NEVER_EXPIRE = timedelta.max
 
@@ -23,14 +24,14 @@ class StateStore:
 
     def get(self, key: str, default: Any = None) -> Any:
         text = ask(GetState(self.owner, key))
-        return default if text is None else json.loads(text)
+        return default if text is None else json.loads(opened(text))
 
     def _put(self, key: str, value: Any, expires_at: datetime | None) -> None:
         try:
             text = json.dumps(value, allow_nan=False)
         except (TypeError, ValueError) as error:
             raise TypeError(f"The state {key!r} must be a JSON value: {error}.") from None
-        ask(SetState(self.owner, key, text, expires_at))
+        ask(SetState(self.owner, key, sealed_if_secret(text), expires_at))
 
     def set(self, key: str, value: Any) -> None:
         self._put(key, value, None)

@@ -1,4 +1,4 @@
-"""The small JSON values that a task instance or an asset keeps between tries and runs."""
+"""The small JSON values that a task instance or an asset keeps between tries and runs. Encrypted."""
 
 from datetime import UTC, datetime
 
@@ -8,6 +8,9 @@ from sqlalchemy import ColumnElement, Connection, delete, func, or_, select
 from tradewind.config import conf
 from tradewind.model.errors import Invalid
 from tradewind.model.records import TaskKey
+from tradewind.model.sealed import shown
+from tradewind.secrets import fernet
+from tradewind.store.encryption import note_key
 from tradewind.store.sql import upsert
 from tradewind.store.tables import state_entry
 
@@ -40,26 +43,35 @@ def _is_live(scope: Scope) -> ColumnElement[bool]:
 
 
 def get(db: Connection, scope: Scope, key: str) -> str | None:
-    value: str | None = db.scalar(
-        select(state_entry.c.value).where(_is_live(scope), state_entry.c.key == key)
-    )
-    return value
+    """For tasks: it is sealed if it holds a secret."""
+    value = db.scalar(select(state_entry.c.value).where(_is_live(scope), state_entry.c.key == key))
+    return None if value is None else fernet.decrypt(value, f"The state {key!r}")
 
 
 def entries(db: Connection, scope: Scope) -> list[Entry]:
-    query = select(*(state_entry.c[name] for name in Entry.__struct_fields__)).where(_is_live(scope))
-    return [Entry(*row) for row in db.execute(query.order_by(state_entry.c.key))]
+    """For people: secrets are masked."""
+    query = select(state_entry).where(_is_live(scope)).order_by(state_entry.c.key)
+    return [
+        Entry(
+            row.key,
+            shown(fernet.decrypt(row.value, f"The state {row.key!r}")),
+            row.updated_at,
+            row.expires_at,
+        )
+        for row in db.execute(query)
+    ]
 
 
 def put(db: Connection, scope: Scope, key: str, value: str, expires_at: datetime | None = None) -> None:
-    size, most = len(value.encode()), conf.getint("state_store", "max_value_storage_bytes")
+    size, most = len(shown(value).encode()), conf.getint("state_store", "max_value_storage_bytes")
     if most and size > most:
         raise Invalid(
             f"The value of {key!r} has {size} bytes; [state_store] max_value_storage_bytes allows {most}."
         )
     if not 0 < len(key) <= _LONGEST_KEY:
         raise Invalid(f"A state's key has 1 to {_LONGEST_KEY} characters, not {len(key)}.")
-    row = {"scope": scope.name, "run": scope.run, "key": key, "value": value}
+    note_key(db)
+    row = {"scope": scope.name, "run": scope.run, "key": key, "value": fernet.encrypt(value)}
     upsert(db, state_entry, [row | {"updated_at": datetime.now(UTC), "expires_at": expires_at}])
 
 

@@ -4,19 +4,18 @@ from datetime import datetime
 from pkgutil import resolve_name
 from typing import Any
 
-from msgspec import json, to_builtins
-from msgspec.structs import replace
+from msgspec import convert, json, to_builtins
 
 from tradewind.model.assets import TriggerSpec
 from tradewind.model.human import Question, Reply
 from tradewind.model.jobs import Deferral, Outcome
 from tradewind.model.states import TaskState
-from tradewind.model.wire import check_shape
+from tradewind.model.wire import plain
 from tradewind.sdk import serde
 from tradewind.sdk.exceptions import TaskDeferred
 from tradewind.sdk.human import TaskAwaitingInput
-from tradewind.sdk.log import redact
 from tradewind.sdk.operator import BaseOperator
+from tradewind.sdk.sealing import masked
 from tradewind.sdk.triggers import StartTriggerArgs
 
 
@@ -42,8 +41,7 @@ def outcome_of(
         limits.append(started_at + task.execution_timeout)
     trigger = question = None
     if isinstance(wait, TaskAwaitingInput):
-        asked = check_shape(wait.question, Question)
-        question = replace(asked, subject=redact(asked.subject), body=asked.body and redact(asked.body))
+        question = convert(masked(json.decode(json.encode(wait.question, enc_hook=plain))), Question)
     else:
         classpath, arguments = wait.trigger.serialize()
         trigger = TriggerSpec(classpath, serde.dumps(arguments))

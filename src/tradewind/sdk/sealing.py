@@ -1,0 +1,38 @@
+"""JSON that may hold a secret, on its way to the store and back."""
+
+import json
+from typing import Any
+
+from tradewind.model.sealed import Sealed, seal, unseal
+from tradewind.sdk.log import mask_secret, redactor
+
+
+def masked(data: Any) -> Any:
+    """Keys and numbers too, which could also be secrets."""
+    if isinstance(data, dict):
+        return {masked(key): masked(item) for key, item in data.items()}
+    if isinstance(data, list):
+        return [masked(item) for item in data]
+    return redactor().text(str(data)) if redactor().found_in(str(data)) else data
+
+
+def sealed_if_secret(text: str) -> str:
+    if secrets := redactor().found_in(text):
+        return seal(Sealed(text, json.dumps(masked(json.loads(text))), secrets))
+    return text
+
+
+def _unescaped(part: str) -> str:
+    try:
+        return str(json.loads(f'"{part}"'))
+    except ValueError:
+        return part
+
+
+def opened(text: str) -> str:
+    """The JSON itself. Its secrets are masked in this process from now on."""
+    if (sealed := unseal(text)) is None:
+        return text
+    # Each was found in JSON, and may be escaped.
+    mask_secret([*sealed.secrets, *map(_unescaped, sealed.secrets)])
+    return sealed.value
