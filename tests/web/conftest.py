@@ -34,6 +34,7 @@ def site(tmp_path_factory):
     assert chromium, "These tests need Chromium: apt-get install chromium"
     home = Installation(tmp_path_factory.mktemp("web") / "home")
     home.env["AIRFLOW__TRADEWIND__SHUTDOWN_GRACE"] = "0"
+    home.env["AIRFLOW__CORE__TEST_CONNECTION"] = "Enabled"
     shutil.copytree(Path(__file__).with_name("dags"), home.dags, dirs_exist_ok=True)
     home.start("standalone")
     try:

@@ -35,7 +35,9 @@ def test_why_a_run_failed_in_no_click_and_its_rerun_in_one(page):
 
     page.goto(task)
     expect(page.locator("#task-heading")).to_contain_text("Success")
-    page.get_by_role("link", name="Try 1").click()
+    page.get_by_role("link", name="Run of").click()
+    page.locator("#earlier a").click()
+    expect(page.get_by_role("link", name="Try 2")).to_be_visible()
     expect(page.locator("task-log")).to_contain_text("KeyError: 'apac'")
     expect(page.locator("task-log > .line", has_text="nightly_sales.py").first).to_be_visible()
     expect(page.locator("task-log > .line", has_text=re.compile("File .*/tradewind/runner/"))).to_have_count(
@@ -183,3 +185,17 @@ def test_answering_a_question(page):
     button(page, "Approve").click()
     expect(page.locator("#task-heading")).to_contain_text("Success")
     expect(page.locator("#question")).to_contain_text("by admin")
+
+
+def test_a_connection_is_tested_before_it_is_saved(page, site):
+    page.goto("/connections/new")
+    page.get_by_label("Connection id").fill("landing")
+    page.get_by_label("Type").fill("fs")
+    for path, verdict in [
+        (site.home.path / "nowhere", "nowhere' does not exist"),
+        (site.home.path, "It works."),
+    ]:
+        page.get_by_label("Extra").fill(json.dumps({"path": str(path)}))
+        button(page, "Test").click()
+        expect(page.get_by_role("status")).to_contain_text(verdict)
+    assert "landing" not in page.request.get("/connections").text()

@@ -64,6 +64,7 @@ def test_a_viewer_changes_nothing_and_sees_no_secrets(site, failed_run):
     ("path", "status", "words"),
     [
         ("/dags/nightly_sale", 404, "Did you mean"),
+        ("/no/such/page", 404, "no page at this address"),
         ("/dags?page=0", 400, "page"),
         ("/dags/nightly_sales/code?version=9", 404, "no version 9"),
         ("{run}/tasks/nothing", 404, "nothing"),
@@ -73,8 +74,14 @@ def test_a_viewer_changes_nothing_and_sees_no_secrets(site, failed_run):
     ],
 )
 def test_a_wrong_address_says_what_is_wrong(site, failed_run, path, status, words):
-    reply = site.admin.request.get(path.format(run=failed_run))
+    reply = site.admin.request.get(path.format(run=failed_run), headers={"Accept": "text/html"})
     assert (reply.status, words in reply.text()) == (status, True)
+
+
+def test_a_link_from_airflow_2_leads_to_the_task(site, failed_run):
+    query = f"dag_run_id={failed_run.rpartition('/')[2]}&task_id=load_orders&map_index=2&tab=logs"
+    reply = site.admin.request.get(f"/dags/nightly_sales/grid?{query}")
+    assert reply.ok and reply.url.endswith(f"{failed_run}/tasks/load_orders/mapped/2")
 
 
 def test_docs_and_notes_stay_text(page, failed_run):

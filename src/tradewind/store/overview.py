@@ -61,6 +61,7 @@ def failing(db: Connection, visible: DagScope, since: datetime) -> list[tuple[in
 
     Trouble is a recent failure, a failed task in a run that goes on, or an unpaused DAG's last run.
     """
+    # Computed, so that the run's own rows are read, and not every failure there has ever been.
     has_failed_task = select(task_instance.c.run).where(
         task_instance.c.run == dag_run.c.id, cast(task_instance.c.state, Text) + "" == TaskState.FAILED
     )
@@ -175,7 +176,9 @@ def list_runs(
     db: Connection, visible: DagScope, *, state: str = "", limit: int, offset: int = 0
 ) -> list[RunRecord]:
     query = _RUNS.where(within(dag_run.c.dag_id, visible), dag_run.c.state == state if state else true())
-    return _runs(db, query.order_by(dag_run.c.run_after.desc()).limit(limit).offset(offset))
+    # Whichever order an index holds already.
+    newest = dag_run.c.ended_at if state in (RunState.SUCCESS, RunState.FAILED) else dag_run.c.run_after
+    return _runs(db, query.order_by(newest.desc()).limit(limit).offset(offset))
 
 
 def audit(db: Connection, visible: DagScope, words: str, limit: int, offset: int) -> Sequence[Row[Any]]:

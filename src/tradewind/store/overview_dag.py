@@ -10,8 +10,17 @@ from sqlalchemy import Connection, Row, Text, case, func, select, true, type_coe
 from tradewind.model.records import RunRecord, TaskKey, TaskRecord
 from tradewind.model.states import TaskState
 from tradewind.store import runs, tasks
-from tradewind.store.tables import dag_run, dag_source, dag_version, task_detail, task_instance, xcom
+from tradewind.store.tables import (
+    dag_run,
+    dag_source,
+    dag_version,
+    task_detail,
+    task_instance,
+    task_try,
+    xcom,
+)
 
+_Row = Row[*tuple[Any, ...]]
 URGENCY = (
     *("failed", "upstream_failed", "up_for_retry", "awaiting_input", "running", "restarting", "deferred"),
     *("up_for_reschedule", "queued", "scheduled", "none", "success", "skipped", "removed"),
@@ -40,7 +49,7 @@ def states_by_task(db: Connection, run_ids: Sequence[int]) -> dict[str, dict[int
     return found
 
 
-def spans(db: Connection, run: int) -> Sequence[Row[Any]]:
+def spans(db: Connection, run: int) -> Sequence[_Row]:
     """For each task of the run, over all its instances: its times, count and rank in URGENCY."""
     each = task_instance.c
     query = select(
@@ -90,10 +99,16 @@ def failed_tasks(db: Connection, run: int) -> Counter[str]:
     return Counter(dict(db.execute(query.group_by(task_instance.c.task_id)).tuples().all()))
 
 
-def run_extras(db: Connection, run: int) -> Row[Any]:
+def run_extras(db: Connection, run: int) -> _Row:
     query = select(dag_run.c.conf, dag_run.c.note, dag_run.c.triggered_by, dag_version.c.number)
     query = query.outerjoin(dag_version, dag_version.c.id == dag_run.c.version_id)
     return db.execute(query.where(dag_run.c.id == run)).one()
+
+
+def first_failed_attempt(db: Connection, run: int) -> _Row | None:
+    """Of the tries that have been replaced, the one that failed first."""
+    query = select(task_try).where(task_try.c.run == run, task_try.c.state == TaskState.FAILED)
+    return db.execute(query.order_by(task_try.c.ended_at).limit(1)).first()
 
 
 def recent_confs(db: Connection, dag_id: str) -> dict[str, str]:
@@ -103,19 +118,19 @@ def recent_confs(db: Connection, dag_id: str) -> dict[str, str]:
     return {conf: run_id for conf, run_id in rows if conf != "{}"}
 
 
-def run_dates(db: Connection, dag_id: str, since: datetime) -> Sequence[Row[Any]]:
+def run_dates(db: Connection, dag_id: str, since: datetime) -> Sequence[_Row]:
     query = select(dag_run.c.sort_date, dag_run.c.state).where(dag_run.c.dag_id == dag_id)
     return db.execute(query.where(dag_run.c.sort_date >= since)).all()
 
 
-def xcoms_of(db: Connection, task: TaskKey, longest: int) -> Sequence[Row[Any]]:
+def xcoms_of(db: Connection, task: TaskKey, longest: int) -> Sequence[_Row]:
     """A value past `longest` characters comes as None, since half of it could not be masked."""
     size = func.length(xcom.c.value)
     query = select(xcom.c.key, case((size <= longest, xcom.c.value)).label("value"), size.label("size"))
     return db.execute(query.where(tasks.has_key(xcom)).order_by(xcom.c.key), task._asdict()).all()
 
 
-def versions(db: Connection, dag_id: str) -> Sequence[Row[Any]]:
+def versions(db: Connection, dag_id: str) -> Sequence[_Row]:
     query = select(dag_version.c.number, dag_version.c.created_at, dag_version.c.source_digest)
     return db.execute(query.where(dag_version.c.dag_id == dag_id).order_by(dag_version.c.number.desc())).all()
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
+from tradewind.api.errors import refusal
 from tradewind.store.database import Store
 from tradewind.web.pages import (
     admin,
@@ -17,6 +18,7 @@ from tradewind.web.pages import (
     events,
     graph,
     home,
+    old_addresses,
     pools,
     runs,
     session,
@@ -24,6 +26,7 @@ from tradewind.web.pages import (
     trigger,
     variables,
 )
+from tradewind.web.view import Visit
 
 
 class _Files(StaticFiles):
@@ -34,7 +37,14 @@ class _Files(StaticFiles):
         return response
 
 
+def _nowhere(request: Request, error: Exception) -> Response:
+    if "text/html" not in request.headers.get("accept", ""):
+        return refusal(request, 404, getattr(error, "detail", "Not Found"))
+    return Visit(request).page("error", 404, title="Not Found", message="There is no page at this address.")
+
+
 def mount(app: FastAPI, store: Store) -> None:
+    app.add_exception_handler(404, _nowhere)
     app.state.changes = events.Changes(store)
     app.mount("/ui/static", _Files(packages=[("tradewind.web", "static")]))
     for module in (
@@ -52,5 +62,5 @@ def mount(app: FastAPI, store: Store) -> None:
         assets,
     ):
         app.include_router(module.router)
-    for module in (variables, connections, pools, admin):
+    for module in (variables, connections, pools, admin, old_addresses):
         app.include_router(module.router)

@@ -1,15 +1,16 @@
 """Places a graph's boxes and arrows with Graphviz. Only numbers go in, so no name can disturb it."""
 
 import threading
+from collections import defaultdict
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tradewind.model.errors import Invalid
 
 MOST_BOXES, MOST_ARROWS = 2000, 5000
 _HEIGHT, _POINTS_PER_INCH = 46, 72
-_ROUTED = 200
-"""Up to this many arrows go around the boxes; routing more would take too long."""
+_MOST_ROUTED = 400
+"""Arrows go around the boxes while they cross at most this many columns in all."""
 _one_at_a_time = threading.Lock()
 
 
@@ -49,6 +50,25 @@ def _spline(position: str, height: float) -> str:
     return f"M{first}C{' '.join(rest)}"
 
 
+def _columns(count: int, arrows: tuple[tuple[int, int], ...]) -> list[int]:
+    """How far from the left each box must stand. Folded groups and assets can form cycles."""
+    after, waits_for = defaultdict(list), dict.fromkeys(range(count), 0)
+    for start, end in arrows:
+        after[start].append(end)
+        waits_for[end] += 1
+    columns, ready = [0] * count, [box for box, others in waits_for.items() if not others]
+    while waits_for:
+        box = ready.pop() if ready else next(iter(waits_for))
+        del waits_for[box]
+        for end in after[box]:
+            if end in waits_for:
+                columns[end] = max(columns[end], columns[box] + 1)
+                waits_for[end] -= 1
+                if not waits_for[end]:
+                    ready.append(end)
+    return columns
+
+
 @lru_cache(64)
 def arrange(
     boxes: tuple[tuple[int, int | None], ...],
@@ -61,13 +81,15 @@ def arrange(
     # Late: only this page needs it, and it is slow to load.
     import pygraphviz
 
-    is_routed = len(arrows) <= _ROUTED
+    columns = _columns(len(boxes), arrows)
+    spans = {(start, end): columns[end] - columns[start] for start, end in arrows}
+    is_routed = sum(map(abs, spans.values())) <= _MOST_ROUTED
     effort = {} if is_routed else {"splines": "none", "nslimit": 1, "nslimit1": 1, "mclimit": 0.1}
     with _one_at_a_time:
         graph = pygraphviz.AGraph(directed=True, rankdir="LR", nodesep=0.25, ranksep=0.6, **effort)
         graph.node_attr.update(shape="box", fixedsize="true", label="", height=_HEIGHT / _POINTS_PER_INCH)
         graph.edge_attr.update(arrowhead="none", tailport="e", headport="w")
-        holders = {None: graph}
+        holders: dict[int | None, Any] = {None: graph}
         for number, (width, parent) in enumerate(frames):
             # The label only makes room for the frame's name.
             holders[number] = holders[parent].add_subgraph(
@@ -75,7 +97,8 @@ def arrange(
             )
         for number, (width, parent) in enumerate(boxes):
             holders[parent].add_node(number, width=width / _POINTS_PER_INCH)
-        graph.add_edges_from(arrows)
+        # Graphviz makes a node for each column that an arrow crosses, and the server waits while it works.
+        graph.add_edges_from(arrow for arrow in arrows if is_routed or spans[arrow] == 1)
         graph.layout("dot")
         height = float(graph.graph_attr["bb"].split(",")[3])
         placed = []

@@ -1,6 +1,7 @@
 """Form fields made from params' schemas, and their values read back."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,12 +23,15 @@ _LIMITS = {
 }
 
 
-def parse_json(text: str) -> Any:
-    def refuse(word: str) -> None:
-        raise ValueError(f"{word} is not a number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
 
+
+def parse_json(text: str) -> Any:
     try:
-        return json.loads(text, parse_constant=refuse)
+        return json.loads(text, parse_constant=_finite, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise Invalid(f"This is not JSON: {error}.") from None
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Response
 
 from tradewind.api.auth import EDIT, READ, Resource
+from tradewind.engine.actions import markers
 from tradewind.engine.actions import tasks as actions
 from tradewind.model.errors import Conflict, Invalid
 from tradewind.model.records import DagRecord, RunRecord, TaskRecord
@@ -52,7 +53,10 @@ def _chosen(db: Connection, dag: DagRecord, run: RunRecord, form: Form) -> list[
         chosen = [task for task in chosen if task.task_id in names]
         if index := form["map_index"]:
             groups = {task.task_id: task.mapped_group for task in dag.spec.tasks}
-            aligned = {task_id, *(name for name in names if groups[name] and groups[name] == groups[task_id])}
+            aligned = {
+                task_id,
+                *(name for name in names if groups.get(name) and groups[name] == groups[task_id]),
+            }
             chosen = [
                 task for task in chosen if task.task_id not in aligned or str(task.map_index) in (index, "-1")
             ]
@@ -62,6 +66,16 @@ def _chosen(db: Connection, dag: DagRecord, run: RunRecord, form: Form) -> list[
     return [task for task in chosen if task.state in FAILED_STATES or not form["only_failed"]]
 
 
+def _selection(view: View, db: Connection, dag: DagRecord, run: RunRecord, form: Form) -> markers.Selection:
+    """Clearing downstream also reaches the runs that ExternalTaskMarkers point to."""
+    selection = [(run, _chosen(db, dag, run, form))]
+    if form["to"] == "clear" and form["downstream"]:
+        selection = markers.followed(db, selection)
+    for each, _ in selection:
+        view.who.require(EDIT, Resource.TASKS, each.dag_id)
+    return selection
+
+
 def _page(view: View, dag_id: str, run_id: str, form: Form) -> Response:
     view.who.require(READ, Resource.TASKS, dag_id)
     with view.store.read() as db:
@@ -69,7 +83,7 @@ def _page(view: View, dag_id: str, run_id: str, form: Form) -> Response:
         values = {
             "run": run,
             "form": form,
-            "chosen": _chosen(db, dag, run, form),
+            "chosen": [(each, task) for each, some in _selection(view, db, dag, run, form) for task in some],
             "outcomes": _outcomes(form),
         }
         return view.page("change", form.status, **heading(view, db, dag), **values)
@@ -90,14 +104,16 @@ def change(view: Editor, dag_id: str, run_id: str, form: Posted) -> Response:
     if not form["preview"]:
         with form.checking(), view.store.write() as db:
             run, actor = runs.require(db, dag_id, run_id), view.who.actor
-            chosen = _chosen(db, dags.require(db, dag_id), run, form)
+            selection = _selection(view, db, dags.require(db, dag_id), run, form)
+            chosen = selection[0][1]
             if form["to"] != "clear" and not form["task_id"]:
                 view.who.require(EDIT, Resource.RUNS, dag_id)
                 actions.mark_run(db, actor, run, RunState(form["to"]))
-            elif not chosen:
+            elif not chosen and (form["task_id"] or form["only_failed"]):
                 raise Invalid("No task fits that choice.")
             elif form["to"] == "clear":
-                actions.clear(db, actor, run, chosen)
+                for each, some in selection:
+                    actions.clear(db, actor, each, some)
             else:
                 actions.mark(db, actor, run, chosen, TaskState(form["to"]))
             return view.go(view.to.run(run))

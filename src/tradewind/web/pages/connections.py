@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Response
 from msgspec.structs import replace
 
+from tradewind.api import connection_test
 from tradewind.api.auth import CREATE, DELETE, EDIT, READ, Resource
 from tradewind.compat import providers
 from tradewind.engine.actions import connections as actions
@@ -35,14 +36,24 @@ def _record(form: Form) -> ConnectionRecord:
     return ConnectionRecord(conn_id, description=description, port=port, **texts)
 
 
-def _page(view: View, form: Form, *, is_new: bool) -> Response:
-    return view.page(
-        "connection", form.status, form=form, is_new=is_new, types=sorted(providers.connection_types())
-    )
+def _page(view: View, form: Form, *, is_new: bool, verdict: tuple[bool, str] | None = None) -> Response:
+    types = sorted(providers.connection_types())
+    return view.page("connection", form.status, form=form, is_new=is_new, types=types, verdict=verdict)
+
+
+def _test(view: View, record: ConnectionRecord) -> tuple[bool, str]:
+    if not connection_test.is_enabled():
+        raise Invalid(
+            "Testing runs a provider's code on this server. `[core] test_connection = Enabled` allows it."
+        )
+    return connection_test.try_connection(view.store, record)
 
 
 def _save(view: View, form: Form, *, is_new: bool) -> Response:
     record = _record(form)
+    if not form.errors and form["test"]:
+        with form.checking():
+            return _page(view, form, is_new=is_new, verdict=_test(view, record))
     if not form.errors:
         with form.checking(), view.store.write() as db:
             actions.save_connection(db, view.who.actor, record, exists=not is_new)

@@ -15,6 +15,8 @@ from tradewind.web.view import View, needs, new_router
 from tradewind.web.wording import counted, state_name
 
 router = new_router()
+_MOST_UNFOLDED = 100
+"""A DAG with more tasks opens with its groups folded."""
 
 
 class Node(NamedTuple):
@@ -25,8 +27,9 @@ class Node(NamedTuple):
 
 
 def _picture(
-    view: View, spec: DagSpec, run: RunRecord | None, states: dict[str, str], folded: set[str]
+    view: View, spec: DagSpec, run: RunRecord | None, states: dict[str, str], toggled: set[str]
 ) -> dict[str, Any]:
+    is_large = len(spec.tasks) > _MOST_UNFOLDED
     operators = {task.task_id: task.operator for task in spec.tasks}
     frames: list[tuple[Node, int | None]] = []
     boxes = []
@@ -37,9 +40,9 @@ def _picture(
         if folded_at is None or line.depth <= folded_at:
             folded_at = None
             del holders[line.depth + 1 :]
-            if line.is_group and line.name not in folded:
+            if line.is_group and (line.name in toggled) == is_large:
                 frames.append(
-                    (Node(line.label, "", view.here(fold=sorted(folded | {line.name}))), holders[-1])
+                    (Node(line.label, "", view.here(toggle=sorted(toggled ^ {line.name}))), holders[-1])
                 )
                 holders.append(len(frames) - 1)
                 continue
@@ -54,7 +57,7 @@ def _picture(
         state = min(held, key=overview_dag.URGENCY.index, default=None)
         if line.is_group:
             label, kind = f"▸ {line.label}", counted(len(members[number]), "task")
-            href: str | None = view.here(fold=sorted(folded - {line.name}))
+            href: str | None = view.here(toggle=sorted(toggled ^ {line.name}))
         else:
             label, kind = line.label, operators[line.name]
             href = view.to.task(run, line.name) if run and state else None
@@ -72,7 +75,7 @@ def _picture(
 def graph(
     view: Annotated[View, needs(READ, Resource.DAGS, Resource.RUNS, Resource.TASKS)],
     dag_id: str,
-    fold: Annotated[tuple[str, ...], Query()] = (),
+    toggle: Annotated[tuple[str, ...], Query()] = (),
     run_id: str = "",
 ) -> Response:
     with view.store.read() as db:
@@ -85,5 +88,5 @@ def graph(
             else {}
         )
         around = heading(view, db, dag)
-    picture = _picture(view, dag.spec, run, states, set(fold)) if dag.spec.tasks else None
+    picture = _picture(view, dag.spec, run, states, set(toggle)) if dag.spec.tasks else None
     return view.page("graph", **around, run=run, recent=recent, picture=picture)

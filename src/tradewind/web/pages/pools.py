@@ -6,6 +6,7 @@ from fastapi import Response
 from msgspec.structs import asdict
 
 from tradewind.api.auth import CREATE, DELETE, EDIT, READ, Resource
+from tradewind.api.routes.pools import shown_pools
 from tradewind.engine.actions import pools as actions
 from tradewind.model.errors import Conflict
 from tradewind.model.records import PoolRecord
@@ -35,7 +36,7 @@ def _save(view: View, form: Form, *, is_new: bool) -> Response:
 @router.get("/pools")
 def pool_list(view: Annotated[View, needs(READ, Resource.POOLS)]) -> Response:
     with view.store.read() as db:
-        return view.page("pools", found=pools.load(db))
+        return view.page("pools", found=shown_pools(db).values())
 
 
 @router.get("/pools/new")

@@ -65,6 +65,7 @@ def run_page(
             "run",
             **with_grid(view, db, dag, run),
             extras=overview_dag.run_extras(db, run.id),
+            earlier=overview_dag.first_failed_attempt(db, run.id) if run.clear_number else None,
             trouble=trouble_in(db, dag, run),
             reason=why.why_run(db, run) if run.state is RunState.QUEUED else None,
             held={task_id: why.why_task(db, run, task_id) for task_id in held},

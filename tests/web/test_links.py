@@ -1,0 +1,51 @@
+"""Follows every kind of link, on PostgreSQL and below a path prefix, as a cluster would be set up."""
+
+import html
+import re
+import shutil
+from pathlib import Path
+
+import httpx
+
+from installation import wait_for
+from postgres import Postgres
+
+
+def kind_of(link):
+    path, _, query = link.partition("?")
+    path = re.sub(r"/(dags|runs|tasks|mapped)/[^/]+", r"/\1/*", path)
+    return path, "nightly_sales" in link, query.rpartition("&")[2].partition("=")[0]
+
+
+def crawl(client):
+    pending, seen = ["/airflow/"], set()
+    while pending:
+        link = pending.pop()
+        if kind_of(link) not in seen:
+            seen.add(kind_of(link))
+            reply = client.get(link)
+            assert link.startswith("/airflow/") and reply.status_code == 200, link
+            pending += map(html.unescape, re.findall(r' (?:href|src)="(/[^"#]*)', reply.text))
+    return {path for path, *_ in seen}
+
+
+def test_every_link_leads_to_a_page(home):
+    shutil.copytree(Path(__file__).with_name("dags"), home.dags, dirs_exist_ok=True)
+    with Postgres() as postgres:
+        home.env["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"] = postgres.new_database()
+        home.env["AIRFLOW__API__BASE_URL"] = "http://127.0.0.1/airflow"
+        home.env["AIRFLOW__API__EXPOSE_CONFIG"] = "True"
+        home.start("standalone")
+        output = home.path / "standalone.out"
+        url = wait_for(lambda: re.search(r"Serving on (http://[^/\s]+)", output.read_text()))[1]
+        password = (home.path / "tradewind-admin-password.txt").read_text().strip()
+        with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+            client.post("/airflow/login", data={"username": "admin", "password": password})
+            client.post("/airflow/variables/new", data={"key": "a/b c"})
+            wait_for(lambda: "Retry failed" in client.get("/airflow/").raise_for_status().text)
+            assert crawl(client) >= {"/airflow/variables/edit", "/airflow/dags/*/runs/*/tasks/*/mapped/*/log"}
+            for words in ("?q=sales", "?show=failing", "?tag=finance"):
+                assert "nightly_sales" in client.get(f"/airflow/dags{words}").text
+            with client.stream("GET", "/airflow/ui/events") as events:
+                assert next(events.iter_lines()) == "data: changed"
+        home.stop()
