@@ -35,7 +35,8 @@ class LastFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if not name.startswith("airflow."):
             return None
-        if module := plugin_part(*name.rsplit(".", 1), modules_only=True):
+        package, _, child = name.rpartition(".")
+        if module := plugin_part(package, child, modules_only=True):
             return ModuleSpec(name, self, loader_state=module)  # type: ignore[arg-type]
         # `importlib.util.find_spec` comes here too, and must be told None.
         if (caller := sys._getframe(2)).f_code.co_name != _IMPORTING:

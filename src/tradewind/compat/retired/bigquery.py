@@ -20,6 +20,7 @@ def _table(name: str, default_project: str | None) -> dict[str, str | None]:
 
 
 class BigQueryExecuteQueryOperator(BigQueryInsertJobOperator):
+    project_id: str | None
     template_fields = (
         "sql",
         "destination_dataset_table",

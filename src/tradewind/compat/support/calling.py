@@ -1,7 +1,8 @@
 """How Airflow hands the context to functions and to subprocesses."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Any, Self
 
 from tradewind.sdk.calling import determine_kwargs
 
@@ -23,7 +24,8 @@ AIRFLOW_VAR_NAME_FORMAT_MAPPING = {
 }
 
 
-class KeywordParameters(NamedTuple):
+@dataclass
+class KeywordParameters:
     kwargs: Mapping[str, Any]
 
     @classmethod
