@@ -1,12 +1,12 @@
 import pytest
 
 from installation import Installation, wait_for
+from postgres import Postgres
 from served import Served
 
 SHOP = """
 from airflow.datasets import Dataset
 from airflow.models import Param
-from airflow.operators.empty import EmptyOperator
 
 with DAG(
     "shop", schedule=None, tags=["sales", "daily"], params={"count": Param(2, type="integer")},
@@ -25,6 +25,7 @@ with DAG(
 """
 PAYROLL = """
 from airflow.datasets import Dataset
+from airflow.utils.task_group import TaskGroup
 
 with DAG("payroll", schedule=None, tags=["daily"]):
     @task(retries=1, retry_delay=timedelta(0), outlets=[Dataset("s3://wages")])
@@ -37,8 +38,11 @@ with DAG("payroll", schedule=None, tags=["daily"]):
 
     pay() >> report()
 
-with DAG("nightly", schedule="@daily", start_date=datetime(2024, 1, 1), is_paused_upon_creation=True):
+start = datetime(2024, 1, 1)
+with DAG("nightly", schedule="@daily", start_date=start, catchup=False, is_paused_upon_creation=True):
     task(lambda: None, task_id="rest")()
+    with TaskGroup("outer"), TaskGroup("inner"):
+        task(lambda: None, task_id="deep")()
 """
 
 
@@ -50,12 +54,22 @@ def ended(client, dag_id, run_id):
     return wait_for(state)
 
 
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def store_settings(request):
+    if request.param == "sqlite":
+        yield {}
+        return
+    with Postgres() as server:
+        yield {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": server.new_database()}
+
+
 @pytest.fixture(scope="session")
-def served(tmp_path_factory):
+def served(tmp_path_factory, store_settings):
     """With the runs `first` of `shop`, which has succeeded, and of `payroll`, which has failed."""
     home = Installation(tmp_path_factory.mktemp("api") / "home")
     home.env |= {"AIRFLOW__TRADEWIND__SHUTDOWN_GRACE": "0", "AIRFLOW__API__EXPOSE_CONFIG": "True"}
     home.env["AIRFLOW__CORE__TEST_CONNECTION"] = "Enabled"
+    home.env |= store_settings
     home.write("shop.py", SHOP)
     home.write("payroll.py", PAYROLL)
     home.write("broken.py", "raise RuntimeError('broken on purpose')")

@@ -27,6 +27,13 @@ def test_dags_are_filtered_ordered_and_paged(v2, query, expected):
     assert ids(v2.get(f"/dags?{query}"), "dags", "dag_id") == expected
 
 
+def test_v1_gives_only_the_fields_that_are_asked_for(v1):
+    assert v1.get("/dags?fields=dag_id,is_paused&limit=1").json()["dags"] == [
+        {"dag_id": "nightly", "is_paused": True}
+    ]
+    assert v1.get("/dags/shop/dagRuns/first?fields=state").json() == {"state": "success"}
+
+
 def test_the_total_counts_every_page(v2):
     for offset in (0, 2, 50):
         assert v2.get(f"/dags?limit=1&offset={offset}").json()["total_entries"] == 3
@@ -151,12 +158,19 @@ def test_a_filter_that_would_be_ignored_is_refused(v1, v2):
     assert v1.get("/dags?order_by=spec").json().keys() == {"type", "title", "status", "detail"}
 
 
-def test_backfills(v2):
+def test_a_backfill_and_then_clearing_a_group_by_date(v2, end_of):
     body = {"dag_id": "nightly", "from_date": "2024-02-01T00:00:00Z", "to_date": "2024-02-03T00:00:00Z"}
     assert v2.post("/backfills/dry_run", json=body).json()["total_entries"] == 3
     backfill = v2.post("/backfills", json=body).raise_for_status().json()["id"]
     assert ids(v2.get(f"/backfills/{backfill}/dag_runs"), "backfill_dag_runs", "sort_ordinal") == [1, 2, 3]
     assert ids(v2.get("/backfills?dag_id=nightly"), "backfills", "id") == [backfill]
+    v2.patch("/dags/nightly", json={"scheduling_state": "draining"}).raise_for_status()
+    for run_id in ids(v2.get(f"/backfills/{backfill}/dag_runs"), "backfill_dag_runs", "dag_run_id"):
+        assert end_of("nightly", run_id) == "success"
+    v2.patch("/dags/nightly", json={"is_paused": True}).raise_for_status()
+    body = {"task_group_id": "outer", "only_failed": False, "end_date": "2024-02-02T00:00:00Z"}
+    preview = v2.post("/dags/nightly/clearTaskInstances", json=body)
+    assert ids(preview, "task_instances", "task_id") == ["outer.inner.deep"] * 2
 
 
 def test_assets_and_their_state(v1, v2):

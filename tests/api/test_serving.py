@@ -4,6 +4,7 @@ import signal
 import socket
 import ssl
 
+import httpx
 import psutil
 import pytest
 from cryptography import x509
@@ -75,3 +76,12 @@ def test_the_server_alone_with_tls_and_a_path_prefix(home):
         assert client.get(f"{prefix}/api/v1/dags").json()["total_entries"] == 0
     assert client.get("/airflow/api/v1/health").json()["scheduler"]["status"] == "unhealthy"
     assert home.run("jobs", "check", check=False).returncode == 1
+
+
+def test_a_server_that_cannot_start_says_why_and_keeps_nobody_waiting(home):
+    home.env["AIRFLOW__API__SSL_KEY"] = "key.pem"
+    server = Served(home)
+    with pytest.raises((httpx.ReadError, httpx.RemoteProtocolError)):
+        server.anonymous().get("/health")
+    assert "ssl_cert is not" in server.output
+    assert server.process.poll() is None

@@ -2,12 +2,16 @@ import stat
 
 import jwt
 
+from served import Served
 
-def test_the_first_password_is_owner_only_and_nowhere_in_the_store(served):
+
+def test_the_first_password_is_owner_only_and_nowhere_in_the_store(home):
+    served = Served(home, "api-server")
     assert stat.S_IMODE((served.home.path / "tradewind-admin-password.txt").stat().st_mode) == 0o600
     token = served.token()
     assert jwt.decode(token, options={"verify_signature": False})["sub"] == "admin"
     stored = b"".join(path.read_bytes() for path in served.home.path.glob("tradewind.db*") if path.is_file())
+    assert b"$argon2id$" in stored
     assert served.password.encode() not in stored
     assert token.encode() not in stored
 

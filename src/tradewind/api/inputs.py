@@ -20,7 +20,8 @@ def _in_utc(moment: datetime) -> datetime:
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Count = Annotated[int, Interval(ge=0, lt=2**31)]
 Index = Annotated[int, Interval(ge=-1, lt=2**31)]
-UpdateMask = Annotated[list[str] | None, Query()]
+Fields = Annotated[list[str] | None, Query()]
+UpdateMask = Fields
 
 
 def check_storable(data: Any) -> None:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tradewind.api import sign_in_methods, users
 from tradewind.config import conf
@@ -41,6 +41,14 @@ def announce(store: Store, listener: socket.socket, is_secure: bool) -> None:
     print(f"Serving on {scheme}://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
 
 
+def _turn_away(listener: socket.socket) -> None:
+    """Those who wait would otherwise hang, and keep starting a server that cannot start."""
+    listener.setblocking(False)
+    with suppress(OSError):
+        while True:
+            listener.accept()[0].close()
+
+
 def _attend(store: Store, listener: socket.socket, stopped: socket.socket) -> None:
     announce(store, listener, bool(conf.get("api", "ssl_cert")))
     command = [sys.executable, "-P", "-m", "tradewind.api", str(listener.fileno())]
@@ -53,6 +61,7 @@ def _attend(store: Store, listener: socket.socket, stopped: socket.socket) -> No
             pass
         if server.returncode:
             log.error("The server exited with code %d. The next request starts it again.", server.returncode)
+            _turn_away(listener)
         try:
             server.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:

@@ -21,7 +21,6 @@ from tradewind.store.listing import Wanted
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Shown = dict[str, Any]
-_READ_ELSEWHERE = {"map_index", "fields"}
 
 
 class _Signed(IntegerConvertor):
@@ -133,7 +132,7 @@ def _endpoint(operation: Operation, version: int) -> Callable[..., Response]:
     allowed = auth.needs(operation.action, operation.resource, is_list=bool(operation.parameters))
     named = inspect.Parameter.KEYWORD_ONLY
     own = list(inspect.signature(operation.handler).parameters.values())[1:]
-    known = {each.name for each in own} | _READ_ELSEWHERE
+    known = {"map_index" if each.name == "path" else each.name for each in own}
     endpoint.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [
             inspect.Parameter("request", named, annotation=Request),
@@ -158,9 +157,9 @@ def nulls(names: str) -> Shown:
     return dict.fromkeys(names.split())
 
 
-def only_fields(call: Call, shown: Shown) -> Shown:
+def only_fields(shown: Shown, fields: list[str] | None) -> Shown:
     """v1's `fields` parameter."""
-    names = [name for each in call.request.query_params.getlist("fields") for name in each.split(",")]
+    names = [name for each in fields or () for name in each.split(",")]
     if unknown := set(names) - shown.keys():
         raise Invalid(f"fields names unknown fields: {', '.join(sorted(unknown))}.")
     return {name: shown[name] for name in names} if names else shown

@@ -64,13 +64,13 @@ class Listing:
         query: Select[Any],
         key: Sequence[Column],
         *,
-        unjoined: FromClause | None = None,
+        narrower: Sequence[FromClause] = (),
         hidden: Mapping[str, Column] = {},
         conditions: Mapping[str, Callable[[Any], Condition]] = {},
     ) -> None:
-        """`key` breaks ties. `unjoined` has as many rows as the query, and is quicker to count.
+        """`key` breaks ties. `narrower` have the same rows with fewer joins, so they count faster.
         `hidden` are columns to filter and order by, but not to fetch."""
-        self._query, self._key, self._unjoined, self._conditions = query, key, unjoined, conditions
+        self._query, self._key, self._narrower, self._conditions = query, key, narrower, conditions
         self._fields: dict[str, Column] = {**dict(query.selected_columns.items()), **hidden}
 
     def _filtered(self, filters: Sequence[Filter]) -> Select[Any]:
@@ -93,10 +93,15 @@ class Listing:
         rows = self.rows(db, wanted)
         if (rows or not wanted.offset) and (wanted.limit is None or len(rows) < wanted.limit):
             return rows, wanted.offset + len(rows)
-        count = self._filtered(wanted.filters).with_only_columns(func.count(), maintain_column_froms=True)
-        if not wanted.filters and self._unjoined is not None:
-            count = select(func.count()).select_from(self._unjoined)
-        return rows, db.execute(count).scalar_one()
+        return rows, db.execute(self._counting(self._filtered(wanted.filters))).scalar_one()
+
+    def _counting(self, query: Select[Any]) -> Select[Any]:
+        for source in self._narrower:
+            count = select(func.count()).select_from(source)
+            count = count if query.whereclause is None else count.where(query.whereclause)
+            if len(count.get_final_froms()) == 1:
+                return count
+        return query.with_only_columns(func.count(), maintain_column_froms=True)
 
     def having(self, db: Connection, **values: Any) -> Sequence[Row[Any]]:
         return self.rows(db, Wanted([Filter(field, "eq", value) for field, value in values.items()]))

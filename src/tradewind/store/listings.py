@@ -121,14 +121,14 @@ TASKS = Listing(
         )
     ),
     list(task_instance.primary_key),
-    unjoined=task_instance,
+    narrower=[task_instance, task_instance.join(dag_run)],
     hidden={"duration": _duration(task_instance), "sort_date": dag_run.c.sort_date},
     conditions={"tasks": lambda pairs: tuple_(dag_run.c.dag_id, task_instance.c.task_id).in_(pairs)},
 )
 XCOMS = Listing(
     select(*xcom.primary_key, xcom.c.created_at, *_OF_RUN).join(dag_run),
     list(xcom.primary_key),
-    unjoined=xcom,
+    narrower=[xcom],
 )
 IMPORT_ERRORS = Listing(
     select(dag_file.c.id, dag_file.c.path, dag_file.c.parsed_at, dag_file.c.failure).where(
@@ -148,7 +148,7 @@ ASSETS = Listing(
     },
     conditions={"dag_ids": lambda dag_ids: _USE.where(asset_use.c.dag_id.in_(dag_ids)).exists()},
 )
-ASSET_EVENTS = Listing(asset_events.EVENTS, [asset_event.c.id], unjoined=asset_event)
+ASSET_EVENTS = Listing(asset_events.EVENTS, [asset_event.c.id], narrower=[asset_event])
 ALIASED = Listing(select(asset_alias), list(asset_alias.primary_key))
 QUESTIONS = Listing(
     select(

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query
 from msgspec import UNSET
 
-from tradewind.api.inputs import Body, UpdateMask
+from tradewind.api.inputs import Body, Fields, UpdateMask
 from tradewind.api.lists import By, Parameters, page_of, patterns
 from tradewind.api.permissions import DELETE, EDIT, READ, Resource
 from tradewind.api.routes.versions import BUNDLE, Versions, file_token
@@ -158,16 +158,18 @@ def _wanted(call: Call) -> Wanted:
 @route("GET /dags", READ, Resource.DAGS, _LIST)
 def list_dags(call: Call) -> Shown:
     rows, total = DAGS.page(call.db, _wanted(call))
-    return collection("dags", (only_fields(call, _shown(call, row)) for row in rows), total)
+    return collection(
+        "dags", (only_fields(_shown(call, row), call.given.get("fields")) for row in rows), total
+    )
 
 
 @route("GET /dags/{dag_id}", READ, Resource.DAGS)
-def get_dag(call: Call, dag_id: str) -> Shown:
-    return only_fields(call, _shown(call, _row(call, dag_id)))
+def get_dag(call: Call, dag_id: str, fields: Fields = None) -> Shown:
+    return only_fields(_shown(call, _row(call, dag_id)), fields)
 
 
 @route("GET /dags/{dag_id}/details", READ, Resource.DAGS)
-def get_dag_details(call: Call, dag_id: str) -> Shown:
+def get_dag_details(call: Call, dag_id: str, fields: Fields = None) -> Shown:
     row = _row(call, dag_id)
     spec: DagSpec = row.spec
     shown = _shown(call, row) | {
@@ -184,15 +186,15 @@ def get_dag_details(call: Call, dag_id: str) -> Shown:
         "template_search_path": None,
     }
     if call.is_v1:
-        return only_fields(call, shown | {"dag_run_timeout": _delta(spec.run_timeout)})
-    return {
-        **shown,
+        return only_fields(shown | {"dag_run_timeout": _delta(spec.run_timeout)}, fields)
+    shown |= {
         **nulls("asset_expression default_args"),
         "dag_run_timeout": spec.run_timeout and timedelta(seconds=spec.run_timeout),
         "owner_links": spec.owner_links,
         "active_runs_count": len(runs.active(call.db, dag_id)),
         "latest_dag_version": Versions(call.db).shown(row.version_id),
     }
+    return only_fields(shown, fields)
 
 
 def _patch(call: Call, dag_id: str, changes: Shown) -> Shown:

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 
-from tradewind.api.inputs import Body, Count, Moment, UpdateMask
+from tradewind.api.inputs import Body, Count, Fields, Moment, UpdateMask
 from tradewind.api.lists import DURATION, By, Parameters, patterns, ranges
 from tradewind.api.permissions import CREATE, DELETE, EDIT, READ, Resource
 from tradewind.api.routes.task_changes import Note
@@ -137,7 +137,7 @@ def _shown(call: Call, versions: Versions, row: Any) -> Shown:
         return shown
     date, run_type = row.logical_date or row.run_after, _V1_TYPES.get(run_type, run_type)
     own = {"logical_date": date, "execution_date": date, "run_type": run_type}
-    return only_fields(call, picked(shown, _COPIED_TO_V1) | own | {"external_trigger": run_type == "manual"})
+    return picked(shown, _COPIED_TO_V1) | own | {"external_trigger": run_type == "manual"}
 
 
 def shown_run(call: Call, run: RunRecord) -> Shown:
@@ -151,7 +151,8 @@ def _page(call: Call, wanted: Wanted, dag_id: str) -> Shown:
         wanted.only("run_type", {*types, *by_assets} if by_assets & {*types} else types)
     rows, total = RUNS.page(call.db, call.in_dags(wanted, dag_id))
     versions = Versions(call.db)
-    return collection("dag_runs", (_shown(call, versions, row) for row in rows), total)
+    shown = (only_fields(_shown(call, versions, row), call.given.get("fields")) for row in rows)
+    return collection("dag_runs", shown, total)
 
 
 @route("GET /dags/{dag_id}/dagRuns", READ, Resource.RUNS, _LIST)
@@ -206,8 +207,8 @@ def trigger_dated_run(call: Call, dag_id: str, body: OldTrigger) -> Shown:
 
 
 @route(f"GET {RUN}", READ, Resource.RUNS)
-def get_run(call: Call, dag_id: str, dag_run_id: str) -> Shown:
-    return shown_run(call, runs.require(call.db, dag_id, dag_run_id))
+def get_run(call: Call, dag_id: str, dag_run_id: str, fields: Fields = None) -> Shown:
+    return only_fields(shown_run(call, runs.require(call.db, dag_id, dag_run_id)), fields)
 
 
 def _progress(store: Store, run_id: int, task_ids: Sequence[str]) -> Shown | None:

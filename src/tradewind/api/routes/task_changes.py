@@ -11,8 +11,9 @@ from tradewind.api.routes.tasks import MAPPED, TASK, TaskPath, TheTask, shown_ta
 from tradewind.api.routing import Call, Routes, Shown, collection, picked
 from tradewind.engine.actions import notes
 from tradewind.engine.actions import tasks as actions
-from tradewind.model.errors import Conflict, Invalid, NotFound
+from tradewind.model.errors import Conflict, Invalid, NotFound, suggest
 from tradewind.model.records import RunRecord, TaskRecord
+from tradewind.model.spec import DagSpec
 from tradewind.model.states import ACTIVE_RUN_STATES, FAILED_STATES, LIVE_STATES, TaskState
 from tradewind.scheduler.graph import Graph
 from tradewind.store import dags, runs, tasks
@@ -33,12 +34,13 @@ class Reach(Body):
 
 
 class Clear(Reach):
-    unsupported = ("task_group_id", "task_instance_ids", "whole_expansion_ids", "keep_task_state")
+    unsupported = ("task_instance_ids", "whole_expansion_ids", "keep_task_state")
     dry_run: bool = True
     dag_run_id: str | None = None
     start_date: Moment | None = None
     end_date: Moment | None = None
     task_ids: Annotated[list[str | tuple[str, Index]], Field(min_length=1)] | None = None
+    task_group_id: str | None = None
     only_failed: bool = True
     only_running: bool = False
     reset_dag_runs: bool = True
@@ -106,6 +108,18 @@ def _reply(call: Call, chosen: Chosen) -> Shown:
     return collection("task_instances", shown)
 
 
+def _in_group(dag: DagSpec, group_id: str) -> list[str]:
+    """With the tasks of the groups inside it."""
+    parents = {group.group_id: group.parent_id for group in dag.groups}
+    if group_id not in parents:
+        raise NotFound(f"DAG {dag.dag_id!r} has no task group {group_id!r}.{suggest(group_id, parents)}")
+
+    def is_inside(group: str | None) -> bool:
+        return group is not None and (group == group_id or is_inside(parents.get(group)))
+
+    return [task.task_id for task in dag.tasks if is_inside(task.group_id)]
+
+
 def _to_clear(call: Call, dag_id: str, body: Clear) -> Chosen:
     dag = dags.require(call.db, dag_id)
     if body.dag_run_id is not None:
@@ -123,8 +137,11 @@ def _to_clear(call: Call, dag_id: str, body: Clear) -> Chosen:
             call, dag_id, *(Filter("sort_date", test, date) for test, date in bounds.items() if date)
         )
     named: set[tuple[str, int | None]] | None = None
-    if body.task_ids is not None:
-        named = {(each, None) if isinstance(each, str) else each for each in body.task_ids}
+    if body.task_ids and body.task_group_id is not None:
+        raise Invalid("Give either task_ids or task_group_id.")
+    listed = body.task_ids if body.task_group_id is None else _in_group(dag.spec, body.task_group_id)
+    if listed is not None:
+        named = {(each, None) if isinstance(each, str) else each for each in listed}
         given = {dags.require_task(dag, task_id).task_id for task_id, _ in named}
         reached = actions.with_relatives(
             dag.spec, given, upstream=body.include_upstream, downstream=body.include_downstream

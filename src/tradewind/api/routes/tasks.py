@@ -16,7 +16,7 @@ from tradewind.api.routing import Call, Routes, Shown, collection, nulls, picked
 from tradewind.engine import why
 from tradewind.model.errors import NotFound
 from tradewind.model.jobs import Rendered
-from tradewind.model.records import RunRecord, TaskKey, TaskRecord
+from tradewind.model.records import RunRecord, TaskRecord
 from tradewind.model.states import FINISHED_STATES, LIVE_STATES, TaskState
 from tradewind.store import dags, runs, tasks
 from tradewind.store.listing import Filter, Wanted
@@ -146,7 +146,9 @@ def shown_tasks(call: Call, chosen: Iterable[TaskRecord]) -> list[Shown]:
                 "map_index", [k.map_index for k in keys]
             )
         shown += [
-            _shown(call, versions, row) for row in TASKS.rows(call.db, wanted) if TaskKey(*row[:3]) in keys
+            _shown(call, versions, row)
+            for row in TASKS.rows(call.db, wanted)
+            if (row.run, row.task_id, row.map_index) in keys
         ]
     return shown
 
@@ -172,6 +174,11 @@ def _page(call: Call, wanted: Wanted, dag_id: str, run_id: str) -> Shown:
             )
         ]
         wanted.filters.append(Filter("tasks", "", pairs))
+    # Unless another is asked for, an order that an index has, so that a long history is not sorted.
+    if dag_id != ANY:
+        wanted.order = wanted.order or ["sort_date"]
+    elif len(call.given.get("state", ())) == 1:
+        wanted.order = wanted.order or ["ended_at"]
     rows, total = TASKS.page(call.db, call.in_dags(wanted, dag_id, run_id))
     versions = Versions(call.db)
     return collection("task_instances", (_shown(call, versions, row) for row in rows), total)
