@@ -124,6 +124,10 @@ DAGS = {
                 assert runs(external_trigger=False) == runs(state="success") == []
                 assert model.get_last_dagrun(include_externally_triggered=True).conf == {"a": 1}
                 assert DagBag(read_dags_from_db=True).get_dag("other").task_ids == ["idle"]
+                started.set_state(State.FAILED)
+                assert runs(state=State.FAILED) == ["mine"]
+                model.set_is_paused(False)
+                assert DagModel.get_paused_dag_ids(["other", "absent"]) == set()
                 (failed,) = dag_run.get_task_instances(State.FAILED)
                 assert failed.set_state(State.SUCCESS) and failed.current_state() == State.SUCCESS
 
