@@ -44,7 +44,8 @@ def _trigger(db: Connection, actor: Actor, wanted: requests.TriggerRun) -> reque
         )
     except Conflict:
         run = runs.by_name(db, wanted.dag_id, wanted.run_id or "")
-        run = run or (wanted.logical_date and runs.by_date(db, wanted.dag_id, wanted.logical_date))
+        if run is None and wanted.logical_date:
+            run = runs.by_date(db, wanted.dag_id, wanted.logical_date)
         if not (wanted.reset and run):
             raise
         task_actions.clear(db, actor, run, tasks.of_run(db, run.id))
