@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 from functools import partial
+from weakref import WeakValueDictionary
 
 from tradewind.config import conf
 from tradewind.model.jobs import AnyJob, Attempt, Call, Callback, Parse, Result
@@ -32,6 +33,8 @@ class Supervisor:
     ) -> None:
         """`echo` gets a copy of what tasks log."""
         self.jobs: dict[str, Work] = {}
+        self._askers: WeakValueDictionary[str, Work] = WeakValueDictionary()
+        """Also the jobs that have reported, while their threads and exit handlers run."""
         self._send, self._echo = send, echo
         self._templates = Templates(register)
         self._lines: dict[TaskKey, list[Work]] = {}
@@ -71,7 +74,7 @@ class Supervisor:
     def handle(self, order: Order) -> None:
         match order:
             case Answer(job):
-                if asker := self.watching if job == TRIGGERS else self.jobs.get(job):
+                if asker := self.watching if job == TRIGGERS else self._askers.get(job):
                     asker.answer(order)
             case Kill(job, reason, grace):
                 if work := self.jobs.get(job):
@@ -99,6 +102,7 @@ class Supervisor:
 
     def _accept(self, job: AnyJob) -> None:
         work = self.jobs[job.id] = Work(job, self._log_for(job), self._limits, self._send, self._finish)
+        self._askers[job.id] = work
         if isinstance(job, Attempt):
             line = self._lines.setdefault(job.task.key, [])
             line.append(work)

@@ -194,7 +194,8 @@ class Templater(LoggingMixin):
                 raise AttributeError(
                     f"{type(parent).__name__} lists {name!r} in template_fields, but lacks it."
                 )
-            if value is None:
+            # A native environment would turn an empty text into None.
+            if value is None or (isinstance(value, str) and not value):
                 continue
             try:
                 if callable(value) and not isinstance(value, type | Resolvable):

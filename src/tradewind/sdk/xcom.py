@@ -1,7 +1,6 @@
 """Reads and writes XComs, through the configured backend."""
 
 import inspect
-import json
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pkgutil import resolve_name
@@ -10,11 +9,10 @@ from typing import Any, NamedTuple
 
 from tradewind.config import conf
 from tradewind.model.requests.xcoms import GetXComIndexes, GetXComs, SetXCom
-from tradewind.model.sealed import Sealed, seal, unseal
 from tradewind.sdk import serde
 from tradewind.sdk.columns import column
 from tradewind.sdk.link import ask
-from tradewind.sdk.log import mask_secret, redactor
+from tradewind.sdk.sealing import opened, sealed_if_secret
 
 XCOM_RETURN_KEY = "return_value"
 MAX_XCOM_SIZE = 49344
@@ -114,35 +112,13 @@ def encode(value: Any, key: str, task: TaskInstanceKey) -> str:
         raise ValueError(
             f"XCom {key!r} takes {len(text) >> 20} MB, and [tradewind] max_xcom_mb allows {limit}."
         )
-    if secrets := redactor().found_in(text):
-        return seal(Sealed(text, json.dumps(_masked(json.loads(text))), secrets))
-    return text
-
-
-def _masked(data: Any) -> Any:
-    """Keys and numbers too, which could also be secrets."""
-    if isinstance(data, dict):
-        return {_masked(key): _masked(item) for key, item in data.items()}
-    if isinstance(data, list):
-        return [_masked(item) for item in data]
-    return redactor().text(str(data)) if redactor().found_in(str(data)) else data
+    return sealed_if_secret(text)
 
 
 def decode(text: str) -> Any:
-    if sealed := unseal(text):
-        # Each was found in JSON, and may be escaped.
-        mask_secret([*sealed.secrets, *map(_unescaped, sealed.secrets)])
-        text = sealed.value
-    value = serde.loads(text)
+    value = serde.loads(opened(text))
     backend = custom_backend()
     return backend.deserialize_value(SimpleNamespace(value=value)) if backend else value
-
-
-def _unescaped(part: str) -> str:
-    try:
-        return str(json.loads(f'"{part}"'))
-    except ValueError:
-        return part
 
 
 class LazySequence(Sequence[Any]):

@@ -4,7 +4,15 @@ from sqlalchemy import Column, Connection, bindparam, delete, select, tuple_, up
 
 from tradewind.secrets import fernet
 from tradewind.store.sql import insert_new
-from tradewind.store.tables import asset_watcher, connection, setting, task_detail, variable, xcom
+from tradewind.store.tables import (
+    asset_watcher,
+    connection,
+    setting,
+    state_entry,
+    task_detail,
+    variable,
+    xcom,
+)
 
 _FINGERPRINT = "fernet_key:"
 _IS_FINGERPRINT = setting.c.name.startswith(_FINGERPRINT, autoescape=True)
@@ -15,6 +23,7 @@ ENCRYPTED: list[tuple[Column[str], str | None]] = [
     (connection.c.extra, "is_extra_encrypted"),
     (task_detail.c.deferral, None),
     (xcom.c.sealed, None),
+    (state_entry.c.value, None),
     (asset_watcher.c.trigger, None),
 ]
 """Each column, and the flag that says whether it is encrypted, unless it always is."""

@@ -7,7 +7,9 @@ import threading
 from contextlib import suppress
 
 from tradewind.compat import plugins
+from tradewind.model.errors import TradewindError
 from tradewind.model.jobs import Attempt, Call, Outcome, Parse, Result
+from tradewind.model.requests.xcoms import SetXCom
 from tradewind.model.states import TaskState
 from tradewind.runner.inside.attempt import Execution, failed
 from tradewind.runner.inside.call import call
@@ -47,6 +49,10 @@ def _attempt(job: Attempt, link: RunnerLink, report: _Reporter, imports: ImportW
     plugins.tell_listeners(execution.ti, TaskState.RUNNING, execution.context.get("exception"))
     if execution.callbacks():
         report(outcome, callbacks_follow=True)
+        # Callbacks may pull the result, and the outcome is passed on only after them.
+        with suppress(TradewindError):
+            for key, text in outcome.xcoms.items():
+                link.ask(SetXCom(job.dag_id, job.run.run_id, job.task.task_id, job.task.map_index, key, text))
         execution.call_back()
     report(outcome, imported=imports.take())
     return outcome

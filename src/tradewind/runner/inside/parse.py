@@ -12,7 +12,7 @@ from tradewind.config import paths
 from tradewind.model.errors import Conflict
 from tradewind.model.files import DagFile, ImportFailure, ParseInputs, ParseResult, Stamp, stamp_of
 from tradewind.model.jobs import Parse
-from tradewind.model.requests.variables import GetVariable
+from tradewind.model.requests.variables import DeleteVariable, GetVariable, SetVariable, UpdateVariable
 from tradewind.model.spec import DagSpec
 from tradewind.model.wire import check_shape
 from tradewind.runner.inside import source
@@ -74,22 +74,30 @@ def parse(job: Parse, link: RunnerLink) -> ParseResult:
     path, started = job.file.path, time.monotonic()
     audit, imports, link.asked = _Audit(), ImportWatch(), []
     specs: dict[str, DagSpec] = {}
+    seen: set[str] = set()
     failure = line = None
     try:
         with imports.watching():
             dags = run_file(scope.Loading(path))
         for dag in dags:
             line = dag.line
-            if dag.dag_id in specs:
+            if dag.dag_id in seen:
                 raise Conflict(f"The DAG id {dag.dag_id!r} is used twice in this file.")
-            specs[dag.dag_id] = check_shape(describe(dag), DagSpec)
+            seen.add(dag.dag_id)
+            try:
+                specs[dag.dag_id] = check_shape(describe(dag), DagSpec)
+            except Exception as error:
+                failure = failure or _import_failure(error, path, line)
     except BaseException as error:
-        failure = _import_failure(error, path, line)
+        specs, failure = {}, _import_failure(error, path, line)
     stamp, text = source.loaded.pop(path, (job.file.stamp, b""))
     digest = hashlib.sha256(b"\0".join([text, *(module for _, module in source.loaded.values())]))
     read = audit.paths | {module: stamp for module, (stamp, _) in source.loaded.items()}
     read.pop(path, None)
     variables = frozenset(each.key for each in link.asked if isinstance(each, GetVariable))
+    if any(isinstance(each, SetVariable | UpdateVariable | DeleteVariable) for each in link.asked):
+        # Its own write would have it parsed again at once, for ever. It goes by the interval.
+        variables = frozenset()
     asked_more = any(not isinstance(each, GetVariable) for each in link.asked)
     shown = ""
     with suppress(SyntaxError, ValueError):
@@ -97,7 +105,7 @@ def parse(job: Parse, link: RunnerLink) -> ParseResult:
     return ParseResult(
         file=DagFile(path, stamp, digest.hexdigest(), imports.take()),
         source=shown,
-        dags=() if failure else tuple(specs.values()),
+        dags=tuple(specs.values()),
         failure=failure,
         inputs=ParseInputs(read, variables, audit.reached_outside or asked_more),
         seconds=time.monotonic() - started,

@@ -1,8 +1,12 @@
 """What a template imports ahead, and the checks that doing so changes nothing for a task."""
 
 import os
+import random
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from tradewind.model.requests.variables import GetConnection, GetVariable
 from tradewind.model.requests.xcoms import GetXComIndexes, GetXComItem, GetXComs, SetXCom
@@ -12,6 +16,8 @@ from tradewind.runner.inside.link import RunnerLink, reply_decoder
 from tradewind.sdk import defaults, log, templating, timezone
 from tradewind.secrets.sensitive import is_sensitive
 
+_unseeded: dict[int, random.Random] = {}
+"""The generators that preloaded libraries have made without a seed."""
 _COMMON_NAMES = {
     "airflow": "DAG",
     "airflow.decorators": "dag task task_group",
@@ -64,6 +70,25 @@ def _threads_after_fork() -> int:
     return psutil.Process().num_threads()
 
 
+@contextmanager
+def _noting_generators() -> Iterator[None]:
+    original = random.Random.seed
+
+    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
+        original(self, a, version)
+        if a is None:
+            _unseeded[id(self)] = self
+        else:
+            _unseeded.pop(id(self), None)
+
+    random.Random.seed = seed  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        random.Random.seed = original  # type: ignore[method-assign]
+
+
+@_noting_generators()
 def preload(libraries: tuple[str, ...], link: RunnerLink) -> str | None:
     """Returns the first library that asked a question, loaded user code, or left a thread or a descriptor."""
     before, link.asked = _footprint(), []
@@ -81,5 +106,7 @@ def preload(libraries: tuple[str, ...], link: RunnerLink) -> str | None:
 
 def reseed() -> None:
     """Python reseeds `random` after a fork by itself."""
+    for each in _unseeded.values():
+        each.seed()
     if generator := sys.modules.get("numpy.random"):
         generator.seed()

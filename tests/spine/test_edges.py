@@ -1,0 +1,41 @@
+"""What real DAGs count on without saying so."""
+
+from installation import wait_for
+
+
+def test_callbacks_threads_and_native_fields(home):
+    home.write(
+        "edges.py",
+        """
+        import threading, time
+        from airflow.models import BaseOperator, Variable
+
+        def pulled(context):
+            print("pulled", context["ti"].xcom_pull(task_ids="answer"))
+
+        def later():
+            time.sleep(0.2)
+            Variable.set("first", "1")
+            Variable.set("second", "2")
+
+        class Prefixed(BaseOperator):
+            template_fields = ("prefix",)
+            prefix = ""
+            def execute(self, context):
+                assert self.prefix == ""
+
+        with DAG("edges", schedule=None, render_template_as_native_obj=True):
+            task(lambda: 42, task_id="answer", on_success_callback=pulled)()
+            task(lambda: threading.Thread(target=later).start(), task_id="thread")()
+            Prefixed(task_id="prefixed")
+
+        with DAG("cyclic", schedule=None):
+            a, b = task(print, task_id="a")(), task(print, task_id="b")()
+            a >> b >> a
+        """,
+    )
+    home.start("scheduler")
+    assert set(home.trigger("edges").values()) == {"success"}
+    assert "pulled 42" in home.log("edges", "answer")
+    assert "cycle" in home.json("dags", "list-import-errors")[0]["error"]
+    wait_for(lambda: home.run("variables", "get", "second", check=False).returncode == 0, 15)
