@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 from tradewind.config import conf, paths
 from tradewind.engine.core import Engine
 from tradewind.engine.executor import Executor, LocalExecutor, refuse_missing_executors
+from tradewind.engine.statsd import StatsD
 from tradewind.model.errors import TradewindError
 from tradewind.store import inbox, status
 from tradewind.store.database import Store, StoreError
@@ -34,6 +35,7 @@ class EngineService:
         self._stop_watching = threading.Event()
         now = datetime.now(UTC)
         self._status = status.EngineStatus(uuid.uuid4().hex, socket.gethostname(), os.getpid(), now, now)
+        self._statsd = StatsD(self.engine) if conf.getboolean("metrics", "statsd_on") else None
 
     def request_stop(self) -> None:
         (self._hurry if self.stop.is_set() else self.stop).set()
@@ -93,6 +95,8 @@ class EngineService:
         self._save_status()
         if (deadline := self.engine.scheduler.next_deadline) and deadline <= now:
             self.engine.wake()
+        if self._statsd:
+            self._statsd.count("scheduler_heartbeat")
 
     def _sweep(self) -> None:
         if self.engine.executor.is_ready and not self.engine.is_stopping:
@@ -142,7 +146,9 @@ class EngineService:
 
 def _on_stop_signals(action: Callable[[], object]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, action)
+        # `nohup` has asked that a closed terminal stop nothing.
+        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, action)
 
 
 async def _finishes(work: Coroutine[None, None, None], unless: asyncio.Event) -> bool:
