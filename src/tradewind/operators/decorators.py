@@ -47,6 +47,16 @@ class Variant:
         return task_decorator_factory(python_callable, decorated_operator_class=operator_class, **kwargs)
 
 
+bash_task = Variant("decorated.bash", "_BashDecoratedOperator")
+branch_task = Variant("decorated.flow", "_BranchPythonDecoratedOperator")
+short_circuit_task = Variant("decorated.flow", "_ShortCircuitDecoratedOperator")
+sensor_task = Variant("decorated.flow", "DecoratedSensorOperator")
+virtualenv_task = Variant("decorated.isolated", "_PythonVirtualenvDecoratedOperator")
+external_python_task = Variant("decorated.isolated", "_PythonExternalDecoratedOperator")
+branch_virtualenv_task = Variant("decorated.isolated", "_BranchPythonVirtualenvDecoratedOperator")
+branch_external_python_task = Variant("decorated.isolated", "_BranchExternalPythonDecoratedOperator")
+
+
 def _guard(runs: Condition, message: str) -> Callable[[Task[P, R]], Task[P, R]]:
     def decorate(guarded: Task[P, R]) -> Task[P, R]:
         if not isinstance(guarded, Task):
@@ -66,14 +76,14 @@ def _guard(runs: Condition, message: str) -> Callable[[Task[P, R]], Task[P, R]]:
 
 class TaskDecoratorCollection(Variant):
     python = Variant("decorators", "_PythonDecoratedOperator")
-    bash = Variant("decorated.bash", "_BashDecoratedOperator")
-    branch = Variant("decorated.flow", "_BranchPythonDecoratedOperator")
-    short_circuit = Variant("decorated.flow", "_ShortCircuitDecoratedOperator")
-    sensor = Variant("decorated.flow", "DecoratedSensorOperator")
-    virtualenv = Variant("decorated.isolated", "_PythonVirtualenvDecoratedOperator")
-    external_python = Variant("decorated.isolated", "_PythonExternalDecoratedOperator")
-    branch_virtualenv = Variant("decorated.isolated", "_BranchPythonVirtualenvDecoratedOperator")
-    branch_external_python = Variant("decorated.isolated", "_BranchExternalPythonDecoratedOperator")
+    bash = bash_task
+    branch = branch_task
+    short_circuit = short_circuit_task
+    sensor = sensor_task
+    virtualenv = virtualenv_task
+    external_python = external_python_task
+    branch_virtualenv = branch_virtualenv_task
+    branch_external_python = branch_external_python_task
 
     def __init__(self) -> None:
         super().__init__("decorators", "_PythonDecoratedOperator")
@@ -120,6 +130,13 @@ def setup(func: Callable[P, R] | Task[P, R]) -> Task[P, R]:
     """Makes a task that prepares something for the tasks between it and its teardown."""
     marked = as_task(func, "@setup")
     marked.is_setup = True
+    return marked
+
+
+def result(func: Callable[P, R] | Task[P, R]) -> Task[P, R]:
+    """Marks a task whose return value is the run's result."""
+    marked = as_task(func, "@result")
+    marked.returns_dag_result = True
     return marked
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from tradewind.sdk.calling import determine_kwargs, settled
+from tradewind.sdk.calling import determine_kwargs, keywords_of, settled
 from tradewind.sdk.context import Context
 from tradewind.sdk.exceptions import AirflowException
 from tradewind.sdk.operator import BaseOperator
@@ -14,6 +14,8 @@ class PythonOperator(BaseOperator):
     template_fields_renderers = {"templates_dict": "json", "op_args": "py", "op_kwargs": "py"}
     shallow_copy_attrs: Collection[str] = ("python_callable", "op_kwargs")
     ui_color = "#ffefeb"
+    replies: Mapping[str, dict[str, Any]] = {}
+    """What people have answered to `request_input` in this try."""
 
     def __init__(
         self,
@@ -44,7 +46,20 @@ class PythonOperator(BaseOperator):
             self.log.info("Done. Returned value was: %.2000s", result)
         return result
 
+    def resume_with_input(
+        self, context: Context, event: dict[str, Any], key: str, replies: dict[str, dict[str, Any]]
+    ) -> Any:
+        self.replies = {**replies, key: event}
+        return self.execute(context)
+
     def determine_kwargs(self, context: Mapping[str, Any]) -> Mapping[str, Any]:
+        if self.op_args and not getattr(self, "arguments_hide_context", False):
+            names, positional, _ = keywords_of(self.python_callable)
+            if clashes := [name for name in names[: min(len(self.op_args), positional)] if name in context]:
+                raise ValueError(
+                    f"op_args fills the parameter {clashes[0]!r}, and so does the context or op_kwargs. "
+                    "Rename it, or give it in op_kwargs alone."
+                )
         return determine_kwargs(self.python_callable, self.op_args, context)
 
     def execute_callable(self) -> Any:

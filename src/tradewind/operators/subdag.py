@@ -1,7 +1,7 @@
 """Airflow 2's sub-DAGs. Each becomes an unscheduled DAG of its own, which its operator runs."""
 
 from enum import Enum
-from typing import Any
+from typing import Any, NoReturn
 
 from msgspec.structs import replace
 
@@ -16,7 +16,7 @@ from tradewind.sdk.dag import DAG
 from tradewind.sdk.link import ask
 from tradewind.sdk.operator import InvalidArgument
 from tradewind.sdk.schedule import timetable_for
-from tradewind.sdk.skip import SkipMixin
+from tradewind.sdk.sensor import BaseSensorOperator
 
 
 class SkippedStatePropagationOptions(Enum):
@@ -24,7 +24,7 @@ class SkippedStatePropagationOptions(Enum):
     ANY_LEAF = "any_leaf"
 
 
-class SubDagOperator(TriggerDagRunOperator, SkipMixin):
+class SubDagOperator(TriggerDagRunOperator, BaseSensorOperator):
     template_fields = ("conf",)
     ui_color, ui_fgcolor = "#555", "#fff"
 
@@ -34,12 +34,11 @@ class SubDagOperator(TriggerDagRunOperator, SkipMixin):
         subdag: DAG,
         conf: dict[str, Any] | None = None,
         propagate_skipped_state: SkippedStatePropagationOptions | None = None,
-        mode: str = "poke",
         **kwargs: Any,
     ) -> None:
         """In any `mode` it waits without a slot, so it cannot starve the sub-DAG's own tasks."""
-        own = {"trigger_dag_id": subdag.dag_id, "wait_for_completion": True, "deferrable": True}
-        super().__init__(**kwargs | own, conf=conf)
+        kwargs.update(trigger_dag_id=subdag.dag_id, wait_for_completion=True, deferrable=True)
+        super().__init__(conf=conf, **kwargs)
         self.subdag, self.propagate_skipped_state = subdag, propagate_skipped_state
         if self.has_dag() and not subdag.dag_id.startswith(f"{self.dag_id}."):
             raise InvalidArgument(f"Name the sub-DAG '{self.dag_id}.{self.label}', not {subdag.dag_id!r}.")
@@ -47,6 +46,9 @@ class SubDagOperator(TriggerDagRunOperator, SkipMixin):
         subdag.is_paused_upon_creation = False
         if scope.files:
             scope.files[-1].registered.append(subdag)
+
+    def defer(self, **kwargs: Any) -> NoReturn:
+        super().defer(**kwargs, timeout=self.timeout)
 
     def _request(self, context: Context) -> TriggerRun:
         self.conf, parent = self.conf or context["dag_run"].conf, context["dag_run"].record

@@ -69,7 +69,7 @@ class CustomTaskDecorator:
     def __init__(self, decorator: Callable[..., Callable[..., Any]]) -> None:
         if not callable(decorator):
             raise TypeError(f"@task_decorator goes on a decorator, not on {decorator!r}.")
-        update_wrapper(self, decorator, updated=())
+        update_wrapper(self, decorator, updated=())  # type: ignore[arg-type]
         self._decorator = decorator
 
     @overload
@@ -79,7 +79,7 @@ class CustomTaskDecorator:
     def __call__(self, function: Any = None, /, **keywords: Any) -> Any:
         if function is None:
             return lambda function: self(function, **keywords)
-        inner = as_task(function, f"@{self._decorator.__name__}")
+        inner: Task[Any, Any] = as_task(function, f"@{self._decorator.__name__}")
         own = _Layer(self._decorator, {}).own(keywords, inner.operator_class.argument_names())
         inner = inner.override(**{name: value for name, value in keywords.items() if name not in own})
         made: _WrappedTask[Any, Any] = object.__new__(_WrappedTask)

@@ -13,6 +13,7 @@ from tradewind.model.records import RunRecord
 from tradewind.model.requests.runs import GetDag, TriggerRun
 from tradewind.model.states import RunState
 from tradewind.operators.exceptions import DagIsPaused
+from tradewind.operators.links import TriggerDagRunLink
 from tradewind.operators.sensors.deferrable import defers
 from tradewind.operators.triggers.external import DagStateTrigger
 from tradewind.sdk import serde
@@ -54,6 +55,8 @@ class TriggerDagRunOperator(BaseOperator):
     )
     template_fields_renderers = {"conf": "py"}
     ui_color = "#ffefeb"
+    operator_extra_links: Collection[Any] = (TriggerDagRunLink(),)
+    started_run_id: str | None = None
 
     def __init__(
         self,
@@ -143,6 +146,7 @@ class TriggerDagRunOperator(BaseOperator):
             skips = _is_on(self.skip_when_already_exists)
             raise (AirflowSkipException if skips else DagRunAlreadyExists)(str(error)) from None
         self.log.info("The run is %r of DAG %r.", run.run_id, run.dag_id)
+        self.started_run_id = run.run_id
         context["ti"].xcom_push(XCOM_RUN_ID, run.run_id)
         if run.logical_date:
             context["ti"].xcom_push(XCOM_LOGICAL_DATE_ISO, run.logical_date.isoformat())
@@ -163,6 +167,7 @@ class TriggerDagRunOperator(BaseOperator):
     def execute_complete(self, context: Context, event: Any) -> Any:
         _, found = event
         [run_id] = found["run_ids"]
+        self.started_run_id = run_id
         self._judge(run_id, found[run_id])
 
     def _judge(self, run_id: str, state: str) -> None:

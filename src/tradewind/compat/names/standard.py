@@ -4,7 +4,7 @@ _STANDARD = "airflow.providers.standard"
 _SENSOR = "BaseSensorOperator PokeReturnValue poke_mode_only"
 _BRANCH = "BaseBranchOperator BranchMixIn"
 _DECORATORS = {
-    ".operators.decorators": "setup task task_trigger_dag teardown",
+    ".operators.decorators": "result setup task task_trigger_dag teardown",
     ".operators.task_decorator": "task_decorator",
 }
 _SKIP = {".sdk.skip": "SkipMixin"}
@@ -32,7 +32,10 @@ _PARTS: dict[str, tuple[dict[str, str], str]] = {
     "operators.datetime": ({".operators.calendar": "BranchDateTimeOperator"}, "operators.datetime"),
     "operators.empty": ({".operators.empty": "EmptyOperator"}, "operators.empty"),
     "operators.hitl": (
-        {".operators.hitl": "ApprovalOperator HITLBranchOperator HITLEntryOperator HITLOperator"},
+        {
+            ".operators.hitl": """ApprovalOperator HITLBranchOperator HITLEntryOperator HITLOperator
+                request_input"""
+        },
         "",
     ),
     "operators.latest_only": (
@@ -55,17 +58,28 @@ _PARTS: dict[str, tuple[dict[str, str], str]] = {
         {
             ".operators.trigger_dagrun": "TriggerDagRunOperator XCOM_LOGICAL_DATE_ISO XCOM_RUN_ID",
             ".operators.exceptions": "DagIsPaused",
+            ".operators.links": "TriggerDagRunLink",
         },
         "operators.trigger_dagrun operators.dagrun_operator",
     ),
     "operators.weekday": ({".operators.calendar": "BranchDayOfWeekOperator"}, "operators.weekday"),
+    "sensors.asset": (
+        {
+            ".operators.sensors.asset": """AssetEventSensor AssetEventTimeBound DataIntervalEnd
+                DataIntervalStart LogicalDate RunAfter RunStart"""
+        },
+        "",
+    ),
     "sensors.bash": ({".operators.sensors.bash": "BashSensor"}, "sensors.bash contrib.sensors.bash_sensor"),
     "sensors.date_time": (
         {".operators.sensors.temporal": "DateTimeSensor DateTimeSensorAsync"},
         "sensors.date_time sensors.date_time_sensor",
     ),
     "sensors.external_task": (
-        {".operators.sensors.external": "ExternalTaskMarker ExternalTaskSensor"},
+        {
+            ".operators.sensors.external": "ExternalTaskMarker ExternalTaskSensor",
+            ".operators.links": "ExternalDagLink",
+        },
         "sensors.external_task sensors.external_task_sensor",
     ),
     "sensors.filesystem": (
@@ -89,19 +103,39 @@ _PARTS: dict[str, tuple[dict[str, str], str]] = {
         {".operators.triggers.external": "DagStateTrigger WorkflowTrigger"},
         "triggers.external_task",
     ),
-    "triggers.file": ({".operators.triggers.files": "FileDeleteTrigger FileTrigger"}, "triggers.file"),
+    "triggers.file": (
+        {".operators.triggers.files": "DirectoryFileDeleteTrigger FileDeleteTrigger FileTrigger"},
+        "triggers.file",
+    ),
     "triggers.temporal": (
         {".operators.triggers.temporal": "DateTimeTrigger TimeDeltaTrigger"},
         "triggers.temporal",
     ),
-    "decorators.bash": ({".operators.decorated.bash": "_BashDecoratedOperator"}, "decorators.bash"),
+    **{
+        f"decorators.{module}": (
+            {".operators.decorators": f"{decorator}_task", f".operators.decorated.{source}": operator},
+            f"decorators.{module}",
+        )
+        for module, decorator, source, operator in (
+            ("bash", "bash", "bash", "_BashDecoratedOperator"),
+            ("branch_python", "branch", "flow", "_BranchPythonDecoratedOperator"),
+            ("short_circuit", "short_circuit", "flow", "_ShortCircuitDecoratedOperator"),
+            ("sensor", "sensor", "flow", "DecoratedSensorOperator"),
+            ("python_virtualenv", "virtualenv", "isolated", "_PythonVirtualenvDecoratedOperator"),
+            ("external_python", "external_python", "isolated", "_PythonExternalDecoratedOperator"),
+            ("branch_virtualenv", "branch_virtualenv", "isolated", ""),
+            ("branch_external_python", "branch_external_python", "isolated", ""),
+        )
+    },
     "decorators.python": (
         {".operators.decorators": "_PythonDecoratedOperator python_task=task"},
         "decorators.python",
     ),
-    "decorators.sensor": ({".operators.decorated.flow": "DecoratedSensorOperator"}, "decorators.sensor"),
     "utils.python_virtualenv": (
-        {".operators.virtualenv": "prepare_virtualenv write_python_script"},
+        {
+            ".operators.virtualenv": "prepare_virtualenv write_python_script",
+            ".sdk.decorators.source": "remove_task_decorator",
+        },
         "utils.python_virtualenv",
     ),
     "utils.skipmixin": (_SKIP, "models.skipmixin sdk.bases.skipmixin"),
@@ -129,9 +163,17 @@ _OPERATORS = {
 MODULES: dict[str, dict[str, str]] = {
     **{f"{_STANDARD}.{part}": sources for part, (sources, _) in _PARTS.items()},
     **{f"airflow.{path}": _all_of(part) for part, (_, paths) in _PARTS.items() for path in paths.split()},
-    _STANDARD: {".operators": "__version__=PROVIDER_VERSION"},
+    _STANDARD: {".operators.version": "__version__"},
+    f"{_STANDARD}.version_compat": {
+        ".operators.version": """AIRFLOW_V_3_0_PLUS AIRFLOW_V_3_1_PLUS AIRFLOW_V_3_1_3_PLUS AIRFLOW_V_3_2_PLUS
+            AIRFLOW_V_3_3_PLUS AIRFLOW_V_3_4_PLUS""",
+        ".sdk.hook": "BaseHook",
+        ".sdk.operator": "BaseOperator BaseOperatorLink",
+        ".sdk.sensor": "BaseSensorOperator PokeReturnValue",
+    },
     "airflow.decorators": _DECORATORS,
     "airflow.decorators.setup_teardown": {".operators.decorators": "setup_task=setup teardown_task=teardown"},
+    "airflow.decorators.task_group": {".sdk.decorators.group": "task_group"},
     "airflow.notifications.basenotifier": {".sdk.notifier": "BaseNotifier"},
     "airflow.operators": _OPERATORS,
     "airflow.operators.dummy": {".operators.empty": "DummyOperator=EmptyOperator EmptyOperator"},
@@ -151,6 +193,7 @@ MODULES: dict[str, dict[str, str]] = {
     "airflow.sdk.bases.notifier": {".sdk.notifier": "BaseNotifier"},
     "airflow.sdk.bases.operator": {".operators.python": "BaseAsyncOperator"},
     "airflow.sdk.bases.sensor": {".sdk.sensor": _SENSOR},
+    "airflow.sdk.definitions.decorators": _DECORATORS,
     "airflow.sensors": _SENSORS,
     "airflow.sensors.base": {".sdk.sensor": _SENSOR},
     "airflow.sensors.base_sensor_operator": {".sdk.sensor": _SENSOR},

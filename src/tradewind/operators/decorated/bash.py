@@ -14,7 +14,8 @@ class _BashDecoratedOperator(DecoratedOperator, BashOperator):
     overwrite_rtif_after_execution = True
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"bash_command": "", "multiple_outputs": False})
+        kwargs.update(bash_command="", multiple_outputs=False)
+        super().__init__(**kwargs)
 
     def _names_file(self, value: object) -> bool:
         """Only the command can name a script: an argument that ends in `.sh` is just text."""

@@ -9,6 +9,7 @@ from tradewind.model.requests.runs import GetDag
 from tradewind.model.states import RunState, TaskState
 from tradewind.operators import exceptions
 from tradewind.operators.calendar import date_of_run
+from tradewind.operators.links import ExternalDagLink
 from tradewind.operators.sensors.deferrable import DeferrableSensor
 from tradewind.operators.triggers.external import WorkflowTrigger
 from tradewind.sdk.calling import make_kwargs_callable
@@ -29,6 +30,7 @@ class ExternalTaskSensor(DeferrableSensor):
         "external_task_group_id",
     )
     ui_color = "#4db7db"
+    operator_extra_links: Collection[Any] = (ExternalDagLink(),)
 
     def __init__(
         self,
@@ -143,6 +145,7 @@ class ExternalTaskMarker(BaseOperator):
 
     template_fields: Collection[str] = ("external_dag_id", "external_task_id", "logical_date")
     ui_color = "#4db7db"
+    operator_extra_links: Collection[Any] = (ExternalDagLink(),)
 
     def __init__(
         self,

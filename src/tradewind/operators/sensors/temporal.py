@@ -11,12 +11,19 @@ from tradewind.sdk.context import Context
 from tradewind.sdk.sensor import BaseSensorOperator
 from tradewind.sdk.timezone import coerce_datetime, parse, utcnow
 
+_NO_TIMEOUT = timedelta(days=36500).total_seconds()
+"""A wait for a date next month must outlast `[sensors] default_timeout`."""
+
 
 class _MomentSensor(DeferrableSensor):
     _due: datetime | None = None
 
-    def __init__(self, *, end_from_trigger: bool = False, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+    def __init__(
+        self, *, end_from_trigger: bool = False, timeout: timedelta | float | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(timeout=timeout, **kwargs)
+        if timeout is None and (self.deferrable or isinstance(self, WaitSensor)):
+            self.timeout = _NO_TIMEOUT
         self.end_from_trigger = end_from_trigger
 
     def _moment(self, context: Context) -> datetime:
@@ -29,10 +36,8 @@ class _MomentSensor(DeferrableSensor):
 
     def _pause_after(self, pokes: int) -> float:
         """The moment is known, so the sensor never sleeps past it."""
-        pause, left = (
-            super()._pause_after(pokes),
-            self._due.timestamp() - utcnow().timestamp() if self._due else 0,
-        )
+        pause = super()._pause_after(pokes)
+        left = self._due.timestamp() - utcnow().timestamp() if self._due else 0
         return min(pause, left) if left > 0 else pause
 
     def _trigger(self, context: Context) -> DateTimeTrigger:
@@ -91,24 +96,27 @@ class WaitSensor(_MomentSensor):
         return _first_start(context) + _duration(self.time_to_wait)
 
 
-def _duration(given: Any) -> Any:
+def _duration(given: timedelta | float | str) -> timedelta:
     """A number, also one from a template, counts minutes."""
     return timedelta(minutes=float(given)) if isinstance(given, int | float | str) else given
 
 
 class DateTimeSensorAsync(DateTimeSensor):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"deferrable": True})
+        kwargs["deferrable"] = True
+        super().__init__(**kwargs)
 
 
 class TimeSensorAsync(TimeSensor):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"deferrable": True})
+        kwargs["deferrable"] = True
+        super().__init__(**kwargs)
 
 
 class TimeDeltaSensorAsync(TimeDeltaSensor):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"deferrable": True})
+        kwargs["deferrable"] = True
+        super().__init__(**kwargs)
 
 
 class DayOfWeekSensor(BaseSensorOperator):

@@ -46,3 +46,17 @@ class FileDeleteTrigger(BaseEventTrigger):
         await until(lambda: os.path.isfile(self.filepath), self.poke_interval)
         os.remove(self.filepath)
         yield TriggerEvent(True)
+
+
+class DirectoryFileDeleteTrigger(FileDeleteTrigger):
+    def __init__(self, *, directory: str, filename: str, poke_interval: float = 5.0) -> None:
+        super().__init__(os.path.join(directory, filename), poke_interval)
+        self.directory, self.filename = directory, filename
+
+    def serialize(self) -> tuple[str, dict[str, Any]]:
+        names = ("directory", "filename", "poke_interval")
+        return f"{__name__}.DirectoryFileDeleteTrigger", {name: getattr(self, name) for name in names}
+
+    async def run(self) -> AsyncIterator[TriggerEvent]:
+        async for _ in super().run():
+            yield TriggerEvent({"filepath": self.filepath})

@@ -33,6 +33,8 @@ class DecoratedOperator(BaseOperator):
     template_fields: Collection[str] = ("op_args", "op_kwargs")
     template_fields_renderers = {"op_args": "py", "op_kwargs": "py"}
     shallow_copy_attrs: Collection[str] = ("python_callable",)
+    arguments_hide_context = True
+    """A parameter that is named like a context key takes the argument that it is given."""
 
     def __init__(
         self,
@@ -97,7 +99,7 @@ class Task(Generic[P, R]):
         update_wrapper(self, function, updated=())
         self.function, self.operator_class = function, operator_class
         self.kwargs = {"task_id": getattr(function, "__name__", None), **kwargs}
-        self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = False
+        self.is_setup = self.is_teardown = self.on_failure_fail_dagrun = self.returns_dag_result = False
 
     @property
     def multiple_outputs(self) -> bool:
@@ -134,6 +136,8 @@ class Task(Generic[P, R]):
     def _finish(self, operator: BaseOperator) -> PlainXComArg:
         if self.is_setup:
             operator.as_setup()
+        if self.returns_dag_result:
+            operator.returns_dag_result = True  # type: ignore[attr-defined]
         if self.is_teardown:
             operator.as_teardown(on_failure_fail_dagrun=self.on_failure_fail_dagrun)
         if not (

@@ -7,8 +7,17 @@ from typing import Any, ParamSpec, overload
 
 from tradewind.sdk.calling import keywords_of
 from tradewind.sdk.dag import DAG
+from tradewind.sdk.xcom_arg import PlainXComArg
 
 P = ParamSpec("P")
+
+
+def _as_params(dag: DAG, given: inspect.BoundArguments) -> inspect.BoundArguments:
+    given.apply_defaults()
+    for name, value in given.arguments.items():
+        if given.signature.parameters[name].kind.name not in ("VAR_POSITIONAL", "VAR_KEYWORD"):
+            given.arguments[name] = dag.param(name, value)
+    return given
 
 
 @overload
@@ -23,19 +32,16 @@ def dag(dag_id: Any = "", **dag_arguments: Any) -> Any:
     def decorate(function: Callable[P, Any]) -> Callable[P, DAG]:
         @wraps(function)
         def build(*args: P.args, **kwargs: P.kwargs) -> DAG:
-            # Reading a signature is slow, and most DAG functions have no parameters.
-            has_parameters = bool(args or kwargs or keywords_of(function)[0])
-            given = inspect.signature(function).bind(*args, **kwargs) if has_parameters else None
             with DAG(dag_id or function.__name__, **dag_arguments) as built:
                 built.doc_md = built.doc_md or function.__doc__
-                if given is None:
-                    function(*args, **kwargs)
-                    return built
-                given.apply_defaults()
-                for name, value in given.arguments.items():
-                    if given.signature.parameters[name].kind.name not in ("VAR_POSITIONAL", "VAR_KEYWORD"):
-                        given.arguments[name] = built.param(name, value)
-                function(*given.args, **given.kwargs)
+                # Reading a signature is slow, and most DAG functions have no parameters.
+                if args or kwargs or keywords_of(function)[0]:
+                    given = _as_params(built, inspect.signature(function).bind(*args, **kwargs))
+                    result = function(*given.args, **given.kwargs)
+                else:
+                    result = function(*args, **kwargs)
+            if isinstance(result, PlainXComArg):
+                result.operator.returns_dag_result = True  # type: ignore[attr-defined]
             return built
 
         return build

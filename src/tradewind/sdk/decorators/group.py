@@ -3,9 +3,10 @@
 import inspect
 from collections.abc import Callable, Collection
 from functools import update_wrapper
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from tradewind.sdk.calling import keywords_of
+from tradewind.sdk.exceptions import AirflowException
 from tradewind.sdk.expand import ExpandInput, ListInput, MappedArgument, ProductInput
 from tradewind.sdk.mapped import check_disjoint, check_names
 from tradewind.sdk.task_group import MappedTaskGroup, TaskGroup
@@ -54,6 +55,11 @@ class GroupFactory:
         if takes_all:
             raise TypeError("expand_kwargs() needs a group function that names all its parameters.")
         return self._expand(ListInput(kwargs), [name for name in names if name not in self.partial_kwargs])
+
+    def loop(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise AirflowException(
+            "Tradewind does not support task_group.loop. Repeat the work inside a task, or map over it."
+        )
 
     def _expand(self, expand_input: ExpandInput, names: Collection[str]) -> Any:
         group = MappedTaskGroup(expand_input=expand_input, **self.tg_kwargs)
