@@ -21,14 +21,14 @@ FILES = {
 
             @task(inlets=[ORDERS, DAILY])
             def history(result, inlet_events):
-                events = inlet_events[ORDERS]
+                events = inlet_events.for_asset(uri="s3://shop/orders/")
                 note("history", [
                     result,
                     events[-1].extra,
                     [each.extra for each in events.ascending(False)],
                     [each.source_task_id for each in events.extra("rows", 1)],
                     len(events.after("2999-01-01")),
-                    [each.asset.uri for each in inlet_events[DAILY]],
+                    [each.asset.uri for each in inlet_events.for_asset_alias(name="daily")],
                     events[0].source_dag_run.run_id,
                 ])
 
@@ -80,10 +80,10 @@ FILES = {
         from airflow.sdk import DAG, AssetAndTimeSchedule, CronTriggerTimetable, asset, task
 
         @asset(schedule=None, uri="file:///ready")
-        def ready(self, context):
+        def ready(self, context, outlet_events):
             store = context["asset_state_store"]
             store.set("times", store[self].get("times", 0) + 1)
-            context["outlet_events"][self].extra = {"times": store.get("times")}
+            outlet_events[self].extra = {"times": store.get("times")}
 
         daily = AssetAndTimeSchedule(timetable=CronTriggerTimetable("@daily", timezone="UTC"), assets=[ready])
         with DAG("gated", schedule=daily, start_date=datetime(2024, 1, 1), catchup=True):

@@ -15,6 +15,7 @@ from tradewind.sdk.link import ask
 from tradewind.sdk.operator import BaseOperator
 
 Function = Callable[..., Any]
+_NOT_ASSETS = ("self", "context", "outlet_events")
 
 
 def _required_names(function: Function) -> list[str]:
@@ -32,19 +33,19 @@ def _inlet(name: str) -> Asset:
 
 
 class AssetOperator(BaseOperator):
-    """The function's parameters are `self`, `context`, and the names of other assets."""
+    """The function's parameters are `self`, `context`, `outlet_events`, and the names of other assets."""
 
     custom_operator_name = "@asset"
 
     def __init__(self, *, python_callable: Function, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.python_callable = python_callable
-        self._inlet_names = [n for n in _required_names(python_callable) if n not in ("self", "context")]
+        self._inlet_names = [n for n in _required_names(python_callable) if n not in _NOT_ASSETS]
         self.inlets = [AssetNameRef(name) for name in self._inlet_names]
 
     def execute(self, context: Context) -> Any:
         takes = inspect.signature(self.python_callable).parameters
-        own = {"self": self.outlets[0], "context": context}
+        own = {"self": self.outlets[0], "context": context, "outlet_events": context["outlet_events"]}
         arguments = {name: value for name, value in own.items() if name in takes}
         return settled(self.python_callable(**arguments, **{n: _inlet(n) for n in self._inlet_names}))
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tradewind.sdk.dag_run import DagRun
     from tradewind.sdk.task_instance import TaskInstance
 
+T = TypeVar("T")
 Named = Asset | AssetRef | AssetAlias
 log = logging.getLogger("airflow.task")
 
@@ -80,7 +81,17 @@ def _is_same(one: AssetSpec | AliasSpec, other: AssetSpec | AliasSpec) -> bool:
     return type(one) is type(other) and bool(one.name) and one.name == other.name
 
 
-class TriggeringAssetEvents(Mapping[Any, list[Event]]):
+class _ByAsset(Mapping[Any, T]):
+    """The two methods are for templates, which cannot build an asset."""
+
+    def for_asset(self, *, name: str = "", uri: str = "") -> T:
+        return self[Asset(name, uri) if name and uri else Asset.ref(name=name, uri=uri)]
+
+    def for_asset_alias(self, *, name: str) -> T:
+        return self[AssetAlias(name)]
+
+
+class TriggeringAssetEvents(_ByAsset[list[Event]]):
     """The events that a run was made for, by asset. Airflow 2's name for it has URIs as its keys."""
 
     def __init__(self, run: int | None, *, by_uri: bool = False) -> None:
@@ -167,7 +178,7 @@ class EventHistory(Sequence[Event]):
         return repr(self._events)
 
 
-class InletEvents(Mapping[Any, EventHistory]):
+class InletEvents(_ByAsset[EventHistory]):
     def __init__(self, inlets: Sequence[Any]) -> None:
         self._inlets = [each for each in inlets if isinstance(each, Named)]
 
@@ -213,7 +224,7 @@ class OutletEvent:
         return [replace(each, partition_key=key) for each in updates for key in keys] or updates
 
 
-class OutletEvents(Mapping[Any, OutletEvent]):
+class OutletEvents(_ByAsset[OutletEvent]):
     def __init__(self, context: Mapping[str, Any]) -> None:
         self._context = context
         self._events: dict[tuple[str, str | None], OutletEvent] = {}
