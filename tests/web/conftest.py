@@ -15,7 +15,7 @@ class Site:
 
     def __init__(self, home, browser):
         self.home, self.browser = home, browser
-        output = home.path / "standalone.out"
+        output = home.path / f"{home.services[0].args[1]}.out"
         self.url = wait_for(lambda: re.search(r"Serving on (http://\S+)", output.read_text()))[1]
         self.password = (home.path / "tradewind-admin-password.txt").read_text().strip()
 

@@ -1,4 +1,4 @@
-"""Ten everyday jobs, each from the first page. A test clicks exactly as often as its name says."""
+"""Ten everyday jobs, each from the first page. A test's name counts the clicks of the job itself."""
 
 import json
 import re

@@ -60,6 +60,19 @@ def test_a_viewer_changes_nothing_and_sees_no_secrets(site, failed_run):
         assert viewer.post(path).status == 403, path
 
 
+def test_a_role_for_one_dag_sees_no_other(site, failed_run):
+    site.home.run("roles", "create", "supply")
+    resources = ("DAG:daily_inventory", "DAG Runs", "Task Instances", "Task Logs", "ImportError", "Assets")
+    site.home.run("roles", "add-perms", "supply", "-a", "can_read", "-r", *resources)
+    person = ("-f", "Sam", "-l", "Supply", "-e", "supply@example.com")
+    site.home.run("users", "create", "-u", "sam", "-p", "a-long-password", "-r", "supply", *person)
+    sam = site.signed_in("sam", "a-long-password").request
+    seen = "".join(sam.get(path).text() for path in ("/", "/dags", "/runs", "/assets"))
+    assert "daily_inventory" in seen and "nightly_sales" not in seen and "partner_feed" not in seen
+    for path in ("/dags/nightly_sales", "/runs?dag_id=nightly_sales", f"{failed_run}/tasks/list_regions/log"):
+        assert sam.get(path).status == 403, path
+
+
 @pytest.mark.parametrize(
     ("path", "status", "words"),
     [
@@ -143,7 +156,7 @@ def test_a_group_folds_and_keeps_its_members_state(page, failed_run):
     expect(page.locator(".node")).to_have_count(4)
     expect(page.locator(".node", has_text="checks")).to_contain_text("Upstream failed")
     page.locator(".node", has_text="load_orders").click()
-    page.get_by_role("link", name="Failed 1").click()
+    page.get_by_role("link", name="Failed 1", exact=True).click()
     expect(page.locator("#details tbody th")).to_have_text(["2: apac"])
 
 
@@ -193,3 +206,49 @@ def test_the_difference_between_two_versions(page, site):
     page.goto("/dags/nightly_sales/code?version=2&against=1")
     expect(page.locator(".dropped")).to_contain_text("0.65")
     expect(page.locator(".added")).to_contain_text("0.66")
+
+
+def test_a_live_update_keeps_what_is_typed_and_what_is_selected(page):
+    run = "/dags/churn_model/runs/stuck"
+    page.request.post("/dags/churn_model/trigger", form={"run_id": "stuck"})
+    page.goto(run)
+    page.get_by_text("Add a note").click()
+    page.get_by_label("Note").fill("Half a thou")
+    page.request.post(f"{run}/change", form={"to": "failed"})
+    expect(page.locator("#run header")).to_contain_text("Failed")
+    expect(page.get_by_label("Note")).to_be_focused()
+    expect(page.get_by_label("Note")).to_have_value("Half a thou")
+
+    page.locator("#run header .state").dblclick(position={"x": 40, "y": 8})
+    with page.expect_response(f"**{run}"):
+        page.request.post(f"{run}/change", form={"to": "success"})
+    page.wait_for_timeout(300)
+    assert page.evaluate("getSelection().toString()").strip() == "Failed"
+    page.locator("h1").click()
+    expect(page.locator("#run header")).to_contain_text("Success")
+
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("It has not run yet")).to_be_visible()
+
+
+def test_a_backfill_is_paused_and_cancelled(page):
+    page.goto("/dags/daily_inventory/backfills")
+    page.get_by_role("switch").click()
+    expect(page.get_by_role("switch")).not_to_be_checked()
+    page.get_by_role("button", name="Start the backfill").click()
+    page.get_by_role("button", name="Pause", exact=True).click()
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#backfills")).to_contain_text("Cancelled")
+
+
+def test_the_first_page_says_that_no_scheduler_runs(home, site):
+    home.start("api-server")
+    page = site.browser.new_page()
+    alone = type(site)(home, site.browser)
+    page.request.post(f"{alone.url}/login", form={"username": "admin", "password": alone.password})
+    page.goto(alone.url)
+    expect(page.locator("h1")).to_have_text("The scheduler is not running")
+    home.start("scheduler")
+    expect(page.locator("h1")).to_have_text("Nothing is wrong")
+    page.close()

@@ -1,7 +1,7 @@
 """What every page needs: who asks, their time zone, the templates, and errors as pages."""
 
 import json
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from datetime import UTC, datetime, tzinfo
 from functools import cache
 from http import HTTPStatus
@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import jinja2
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
 from fastapi.routing import APIRoute
 from markupsafe import Markup
 
@@ -109,8 +109,9 @@ class Visit:
             response.set_cookie(_SAID, quote(say[:300]), max_age=30, httponly=True)
         return response
 
-    def download(self, name: str, text: str) -> Response:
-        return Response(text, headers=_HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'})
+    def download(self, name: str, pieces: Iterable[str]) -> Response:
+        headers = _HEADERS | {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}
+        return StreamingResponse(pieces, headers=headers, media_type="text/plain")
 
 
 class View(Visit):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, Query, Response
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse
 
 from tradewind.api.auth import EDIT, READ, Resource
 from tradewind.engine import why
@@ -132,7 +132,9 @@ def log(
         )
     if not path.is_file():
         raise NotFound("This try has no log on this machine.")
-    return FileResponse(path, media_type="text/plain", filename=f"{at.dag_id}.{at.task_id}.{path.name}")
+    # Streamed with no length, since a running task's log grows while it is sent.
+    pieces = (piece.text for piece in log_reading.follow(path, lambda: True))
+    return view.download(f"{at.dag_id}.{at.task_id}.{path.name}", pieces)
 
 
 @_route("POST", "/note")

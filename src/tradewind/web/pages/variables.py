@@ -129,4 +129,4 @@ def export(view: Editor) -> Response:
     with view.store.write() as db:
         entries = variables.entries(db)
         audit.record(db, view.who.actor, "export_variables", count=len(entries))
-    return view.download("variables.json", dump_variables(entries))
+    return view.download("variables.json", [dump_variables(entries)])
