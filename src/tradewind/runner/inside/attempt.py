@@ -111,6 +111,9 @@ class Execution:
             task.pre_execute(context)
             callbacks.call_all(callbacks.of_task(context), context)
             result = self._execute_in_time()
+            looks_back = task._post_execute_hook or type(task).post_execute is not BaseOperator.post_execute
+            if looks_back and task.do_xcom_push and result is not None:
+                self.ti.xcom_push(xcom.XCOM_RETURN_KEY, result)
             if task._post_execute_hook:
                 self._collected(task._post_execute_hook(context, result))
             task.post_execute(context, result)
@@ -246,7 +249,12 @@ class Execution:
         )
 
     def callbacks(self) -> list[Callable[..., Any]]:
-        return callbacks.of_task(self.context)
+        chosen = callbacks.of_task(self.context)
+        was_stopped = isinstance(self.context.get("exception"), exceptions.AirflowTaskTerminated)
+        # A task that somebody has marked or cleared has not failed.
+        if chosen and was_stopped and self.ti.current_state() is not TaskState.RUNNING:
+            return []
+        return chosen
 
     def call_back(self) -> None:
         with scope.set_current_context(self.context):
