@@ -39,3 +39,21 @@ def test_callbacks_threads_and_native_fields(home):
     assert "pulled 42" in home.log("edges", "answer")
     assert "cycle" in home.json("dags", "list-import-errors")[0]["error"]
     wait_for(lambda: home.run("variables", "get", "second", check=False).returncode == 0, 15)
+
+
+def test_a_secret_that_a_subprocess_looks_up_is_masked(home):
+    home.write(
+        "outer.py",
+        """
+        import sys
+        from airflow.operators.bash import BashOperator
+        CODE = "from airflow.models import Variable as V; print('is', V.get('a_token'), V.get('b_token'))"
+        with DAG("outer", schedule=None):
+            BashOperator(task_id="inner", bash_command=f'{sys.executable} -c "{CODE}"')
+        """,
+    )
+    home.run("variables", "set", "a_token", "kelp-9931")
+    home.run("variables", "set", "b_token", "reef-1177")
+    home.start("scheduler")
+    assert home.trigger("outer") == {"inner": "success"}
+    assert "is *** ***" in home.log("outer", "inner")

@@ -1,7 +1,10 @@
 """Lets DAG code reach the store when no runner is above it: in a script, or in a user's own tests."""
 
+import atexit
 import getpass
+import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cache
 from typing import TypeVar
 
@@ -11,6 +14,9 @@ from tradewind.config import paths
 from tradewind.engine.answers import READS, WRITES
 from tradewind.model.requests import Request, reply_type
 from tradewind.model.wire import encode
+from tradewind.sdk import scope
+from tradewind.sdk.log import redactor
+from tradewind.secrets.descriptors import redacted_descriptors
 from tradewind.store.audit import Actor
 from tradewind.store.database import Store
 
@@ -21,6 +27,7 @@ class DirectLink:
     def __init__(self, store: Store | None = None) -> None:
         self._store = store
         self._configured = cache(Store.open)
+        self._must_mask_output = "AIRFLOW_CTX_TASK_ID" in os.environ and not (store or scope.contexts)
 
     def ask(self, request: Request[T]) -> T:
         # Looked up each time: a user's tests may point the configuration at a scratch store.
@@ -34,4 +41,9 @@ class DirectLink:
         return msgpack.decode(encode(reply), type=reply_type(kind))  # type: ignore[no-any-return]
 
     def mask(self, secrets: Sequence[str]) -> None:
-        """This process's output is its owner's."""
+        """A task's subprocess writes to the task's log, and the runner does not know what it has looked up."""
+        if self._must_mask_output:
+            self._must_mask_output = False
+            guard = ExitStack()
+            guard.enter_context(redacted_descriptors(redactor()))
+            atexit.register(guard.close)
