@@ -41,7 +41,7 @@ class DirectLink:
         return msgpack.decode(encode(reply), type=reply_type(kind))  # type: ignore[no-any-return]
 
     def mask(self, secrets: Sequence[str]) -> None:
-        """A task's subprocess writes to the task's log, and the runner does not know what it has looked up."""
+        """A task's subprocess writes to the task's log, and the runner cannot know what it looked up."""
         if self._must_mask_output:
             self._must_mask_output = False
             guard = ExitStack()
