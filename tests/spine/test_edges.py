@@ -57,3 +57,10 @@ def test_a_secret_that_a_subprocess_looks_up_is_masked(home):
     home.start("scheduler")
     assert home.trigger("outer") == {"inner": "success"}
     assert "is *** ***" in home.log("outer", "inner")
+
+
+def test_a_start_on_airflows_home_says_that_its_history_is_not_imported(home):
+    (home.path / "airflow.db").touch()
+    home.start("scheduler")
+    wait_for(lambda: "Scheduling" in (home.path / "scheduler.out").read_text())
+    assert "db import-airflow" in (home.path / "scheduler.out").read_text()

@@ -187,7 +187,7 @@ class Engine:
         return True
 
     def _reconcile(self, turn: Turn, hello: Hello) -> list[Finished]:
-        """Compare the attempts that the store calls live with those that the runner knows. Returns the lost."""
+        """Compare the store's live attempts with those that the runner knows. Returns the lost ones."""
         if self.is_stopping:
             turn.tell(events.Stopping())
         known, live, losses = set(hello.jobs), self.scheduler.live_attempts, []
@@ -213,12 +213,15 @@ class Engine:
             sync.forget_file(turn.db, path := self.folder.gone.pop())
             self.folder.records.pop(path, None)
         for report in reports:
-            if isinstance(report, Finished) and isinstance(parsed := report.result, ParseResult):
-                if self.folder.parse_ended(report.job, parsed.file):
-                    before = self.folder.records.get(path := parsed.file.path)
-                    self.folder.records[path] = record = sync.save_parse(turn.db, parsed, turn.now)
-                    if record.failure and record.failure != (before and before.failure):
-                        log.error("%s:%s: %s", path, record.failure.line or 1, record.failure.message)
+            if isinstance(report, Finished) and isinstance(report.result, ParseResult):
+                self._take_parse(turn, report.job, report.result)
+
+    def _take_parse(self, turn: Turn, job: str, parsed: ParseResult) -> None:
+        if self.folder.parse_ended(job, parsed.file):
+            before = self.folder.records.get(path := parsed.file.path)
+            self.folder.records[path] = record = sync.save_parse(turn.db, parsed, turn.now)
+            if record.failure and record.failure != (before and before.failure):
+                log.error("%s:%s: %s", path, record.failure.line or 1, record.failure.message)
 
     def _take(self, turn: Turn, report: Finished | Progress | Fired) -> None:
         if isinstance(report, Progress):

@@ -1,4 +1,4 @@
-"""Each job's process leads a session of its own. This ends sessions, and remembers them for the next runner."""
+"""Each job's process leads a session. This ends sessions, and remembers them for the next runner."""
 
 import os
 import signal

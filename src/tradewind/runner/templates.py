@@ -1,4 +1,4 @@
-"""Templates: processes that hold libraries ready, and no user code. Every job's process is forked from one."""
+"""Templates: processes that hold libraries ready, and no user code. Every job is forked from one."""
 
 import asyncio
 import os
@@ -181,7 +181,7 @@ class Templates:
         return Template(Channel(ours, DECODER, lambda _: None), self._register)
 
     def get(self, libraries: Libraries, use: Callable[[Template], None]) -> None:
-        """Calls `use` with a template that holds as many of the libraries as can be held, once there is one."""
+        """Calls `use`, once there is one, with a template that holds as many of the libraries as it can."""
         base = self.base()
         if self._refused:
             # A later library may count on an earlier one having been imported first.

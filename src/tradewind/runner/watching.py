@@ -1,4 +1,4 @@
-"""The runner's end of the trigger process, which is started with the first trigger and restarted if it dies."""
+"""The runner's end of the trigger process, which starts with the first trigger, and again if it dies."""
 
 import asyncio
 from collections.abc import Callable

@@ -90,7 +90,7 @@ class Work(Conversation):
         process.channel.send(self.job)
         job, limits = self.job, self._limits
         if isinstance(job, Parse):
-            # The process keeps the time itself, and can name the line. This is for code that it cannot interrupt.
+            # The process keeps the time itself, and can name the line. This is for what it cannot interrupt.
             if limits.parse > 0:
                 self._later(limits.parse + 2, self.kill, f"importing it took over {limits.parse:g} s", 0)
         elif not isinstance(job, Attempt):

@@ -12,7 +12,7 @@ from tradewind.model.wire import check_shape
 from tradewind.sdk.link import ask
 from tradewind.sdk.sealing import masked
 
-_LONGEST = 2000
+_LONGEST = 1300
 """Names and URIs are indexed, and PostgreSQL refuses index entries of much more."""
 
 

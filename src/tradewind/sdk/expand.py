@@ -28,7 +28,7 @@ class ExpandInput:
         raise NotImplementedError
 
     def arguments(self, context: "Context") -> tuple[dict[str, Any], set[str]]:
-        """This instance's arguments, and the names of those that came from other tasks: these are no templates."""
+        """This instance's arguments, and the names of those from other tasks: these are no templates."""
         raise NotImplementedError
 
     def length_spec(self) -> Length:

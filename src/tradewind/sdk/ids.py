@@ -33,7 +33,7 @@ def validate_group_key(k: str, max_length: int = 200) -> None:
 
 
 def numbered(name: str, prefix: str, taken: Container[str], last_numbers: dict[str, int]) -> str:
-    """`name`, or `name__1` and so on if it is taken. `last_numbers` keeps a thousand calls from being slow."""
+    """`name`, or `name__1` and so on if it is taken. `last_numbers` keeps many calls quick."""
     if prefix + name not in taken:
         return name
     stem = _NUMBERED.sub("", name)

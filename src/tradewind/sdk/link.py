@@ -29,7 +29,7 @@ def install(link: Link | None) -> Link | None:
 def current() -> Link:
     global _link
     if _link is None:
-        # A script or a user's test, with no runner above it. By name: the SDK never needs the store otherwise.
+        # A script or a user's test, with no runner above it. By name: the SDK needs no store otherwise.
         _link = import_module("tradewind.engine.direct").DirectLink()
     return _link
 

@@ -297,7 +297,7 @@ class BaseOperator(TaskNode, Templater, metaclass=BaseOperatorMeta):
         return twin
 
     def detach_template_fields(self, not_templates: set[int]) -> None:
-        """Objects inside template fields are rendered in place. This copies them, for a process that is reused."""
+        """Objects in template fields are rendered in place. This copies them, for a reused process."""
         for name in self.template_fields:
             setattr(self, name, templating.detached(getattr(self, name, None), not_templates))
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from tradewind.secrets.redaction import Redactor
 from tradewind.store.tables import audit_entry
@@ -37,3 +37,7 @@ def record(
         "details": Redactor().value(details),
     }
     db.execute(audit_entry.insert(), row)
+
+
+def has_happened(db: Connection, event: str) -> bool:
+    return db.scalar(select(audit_entry.c.id).where(audit_entry.c.event == event).limit(1)) is not None

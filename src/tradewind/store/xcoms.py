@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, select
 

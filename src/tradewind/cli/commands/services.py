@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from tradewind.config import conf
+from tradewind.config import airflow_home, conf
 from tradewind.engine import lease
 from tradewind.model.errors import TradewindError
 from tradewind.runner.launch import launch
@@ -23,6 +23,19 @@ def log_to_terminal() -> None:
     logging.basicConfig(level=conf.get("logging", "logging_level").upper(), handlers=[handler])
 
 
+def _warn_of_airflows_history(store: "Store") -> None:
+    from tradewind.store import audit
+
+    if conf.generated_by or (airflow_home() / "airflow.db").exists():
+        with store.read() as db:
+            if not audit.has_happened(db, "import_airflow"):
+                logging.warning(
+                    "This is an Airflow home, and its history has not been imported. A DAG with catch-up will "
+                    "repeat its runs once it is unpaused. To go on from where Airflow stopped, first run: "
+                    "tradewind db import-airflow URL"
+                )
+
+
 def _schedule(beside: "Callable[[Store], AbstractContextManager[None]]") -> None:
     log_to_terminal()
     with lease.hold():
@@ -34,6 +47,7 @@ def _schedule(beside: "Callable[[Store], AbstractContextManager[None]]") -> None
             from tradewind.store.database import Store
 
             store = Store.open()
+            _warn_of_airflows_history(store)
             companion = beside(store)
         except BaseException:
             runner.terminate()

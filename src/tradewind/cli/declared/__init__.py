@@ -1,1 +1,1 @@
-"""Every command. Each module of this package declares one area's `COMMANDS`, and the `GROUPS` that they are in."""
+"""Every command. Each module here declares one area's `COMMANDS`, and the `GROUPS` that they are in."""

@@ -27,7 +27,7 @@ def longest_field() -> int:
 
 
 class _Shortener:
-    """Plain data of about the allowed size, however large the value. Each text is redacted before it is cut."""
+    """Plain data of about the allowed size, however large the value. Texts are redacted, then cut."""
 
     def __init__(self) -> None:
         self._room = longest_field()
