@@ -5,7 +5,7 @@ REFUSALS = {
     "EmptyOperator(task_id='t', retry_policy=3)": "retry_policy takes a RetryPolicy",
     "EmptyOperator(task_id='t', outlets=Asset('a') | Asset('b'))": "not conditions",
     "Asset('airflow://a')": "reserved",
-    "Asset('x' * 2001)": "at most 2000 bytes",
+    "Asset('x' * 1301)": "at most 1300 bytes",
     "Asset(' ')": "not empty",
     "AssetAccessControl()": "does not support AssetAccessControl",
     "type('Own', (BaseDeadlineReference,), {})": "does not support BaseDeadlineReference",

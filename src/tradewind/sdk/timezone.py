@@ -12,7 +12,7 @@ utc = pendulum.UTC
 
 
 def parse_timezone(name: str | int) -> Timezone | FixedTimezone:
-    return pendulum.timezone(name)
+    return FixedTimezone(name) if isinstance(name, int) else utc if name.lower() == "utc" else Timezone(name)
 
 
 def local_timezone() -> Timezone | FixedTimezone:
@@ -88,7 +88,7 @@ def parse(string: str, timezone: Any = None, *, strict: bool = False) -> DateTim
 
 
 def from_timestamp(timestamp: float, tz: Any = utc) -> DateTime:
-    return pendulum.from_timestamp(timestamp, local_timezone() if tz == "local" else tz)
+    return pendulum.from_timestamp(timestamp).in_timezone(local_timezone() if tz == "local" else tz)
 
 
 def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> dt.datetime:

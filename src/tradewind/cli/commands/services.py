@@ -30,7 +30,7 @@ def _warn_of_airflows_history(store: "Store") -> None:
         with store.read() as db:
             if not audit.has_happened(db, "import_airflow"):
                 logging.warning(
-                    "This is an Airflow home, and its history has not been imported. A DAG with catch-up will "
+                    "This is an Airflow home, and its history is not imported. A DAG with catch-up will "
                     "repeat its runs once it is unpaused. To go on from where Airflow stopped, first run: "
                     "tradewind db import-airflow URL"
                 )
