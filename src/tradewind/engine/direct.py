@@ -9,10 +9,12 @@ from functools import cache
 from typing import TypeVar
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from tradewind.config import paths
 from tradewind.engine.answers import READS, WRITES
 from tradewind.model.requests import Request, reply_type
+from tradewind.model.requests.runs import FindRuns
 from tradewind.model.wire import encode
 from tradewind.sdk import scope
 from tradewind.sdk.log import redactor
@@ -27,12 +29,15 @@ class DirectLink:
     def __init__(self, store: Store | None = None) -> None:
         self._store = store
         self._configured = cache(Store.open)
-        self._must_mask_output = "AIRFLOW_CTX_TASK_ID" in os.environ and not (store or scope.contexts)
+        self._is_in_task = "AIRFLOW_CTX_TASK_ID" in os.environ and not (store or scope.contexts)
+        self._must_mask_output = self._is_in_task
 
     def ask(self, request: Request[T]) -> T:
         # Looked up each time: a user's tests may point the configuration at a scratch store.
         store = self._store or self._configured(paths.store_url())
         kind = type(request)
+        if isinstance(request, FindRuns) and not self._is_in_task:
+            request = replace(request, with_tests=True)
         # Through the encoding both ways, so that values arrive as they do from a runner.
         request = msgpack.decode(encode(request), type=kind)
         with store.write() if kind in WRITES else store.read() as db:

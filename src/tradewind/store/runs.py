@@ -138,11 +138,10 @@ def latest_states(db: Connection, dag_id: str, count: int) -> list[RunState]:
     return list(db.scalars(query.order_by(dag_run.c.sort_date.desc()).limit(count)))
 
 
-def find(db: Connection, wanted: FindRuns, *, with_tests: bool = False) -> list[RunInfo]:
-    """Test runs are left out, so that none satisfies a sensor or counts as a run's predecessor."""
+def find(db: Connection, wanted: FindRuns) -> list[RunInfo]:
     date = dag_run.c.sort_date
     query = select(*RECORD_COLUMNS, dag_run.c.conf)
-    if not with_tests:
+    if not wanted.with_tests:
         query = query.where(~dag_run.c.is_test)
     for column, values in (
         (dag_run.c.dag_id, wanted.dag_ids),

@@ -9,6 +9,7 @@ from tradewind.api.permissions import CREATE, EDIT, READ, Resource
 from tradewind.api.routing import Call, Routes, Shown, collection, nulls
 from tradewind.engine.actions import backfills as actions
 from tradewind.model.errors import Invalid
+from tradewind.secrets.redaction import Redactor
 from tradewind.store import backfills, dags
 
 route = Routes("Backfills")
@@ -32,7 +33,7 @@ class NewBackfill(Body):
 def _shown(call: Call, backfill: backfills.Backfill) -> Shown:
     copied = "id dag_id from_date to_date is_paused max_active_runs created_at completed_at"
     return {name: getattr(backfill, name) for name in copied.split()} | {
-        "dag_run_conf": json.loads(backfill.conf),
+        "dag_run_conf": Redactor().value(json.loads(backfill.conf)),
         "reprocess_behavior": backfill.reprocess,
         "updated_at": backfill.completed_at or backfill.created_at,
         "dag_display_name": dags.require(call.db, backfill.dag_id).spec.display_name or backfill.dag_id,

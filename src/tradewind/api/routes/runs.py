@@ -23,6 +23,7 @@ from tradewind.engine.actions import tasks as task_actions
 from tradewind.model.errors import Invalid
 from tradewind.model.records import RunRecord, TaskKey
 from tradewind.model.states import ACTIVE_RUN_STATES, FAILED_STATES, RunState, RunType
+from tradewind.secrets.redaction import Redactor
 from tradewind.store import dags, runs, tasks, xcoms
 from tradewind.store.database import Store
 from tradewind.store.listing import Wanted
@@ -126,7 +127,7 @@ def _shown(call: Call, versions: Versions, row: Any) -> Shown:
         "duration": seconds(row.started_at, row.ended_at),
         "triggered_by": "test" if row.is_test else _CAUSES.get(run_type),
         "triggering_user_name": row.triggered_by,
-        "conf": json.loads(row.conf),
+        "conf": Redactor().value(json.loads(row.conf)),
         "note": row.note,
         "partition_key": row.partition_key,
         "partition_date": row.partition_date,

@@ -12,6 +12,7 @@ from tradewind.api.routes.tasks import TASK, TaskPath, TheTask, require_path
 from tradewind.api.routes.versions import Versions
 from tradewind.api.routing import Call, Routes, Shown, collection
 from tradewind.model.errors import Conflict, Invalid
+from tradewind.secrets.redaction import Redactor
 from tradewind.store import audit, xcoms
 from tradewind.store.listings import XCOMS
 
@@ -70,7 +71,7 @@ def get_xcom(
         raise Invalid("deserialize would run users' code in the server. Pass stringify=false for the JSON.")
     task = path.find(call)[1].key
     row = XCOMS.one(call.db, f"XCom {xcom_key!r} of task {task.task_id!r}", key=xcom_key, **task._asdict())
-    value = json.loads(xcoms.get(call.db, task, xcom_key) or "null")
+    value = Redactor().value(json.loads(xcoms.get(call.db, task, xcom_key) or "null"), xcom_key)
     as_text = call.is_v1 if stringify is None else stringify
     return _shown(call, Versions(call.db), row) | {"value": str(value) if as_text else value}
 

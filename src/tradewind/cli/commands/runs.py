@@ -44,11 +44,12 @@ def list_runs(args: Namespace) -> None:
         since=parse_date(args.start_date),
         until=parse_date(args.end_date),
         newest_first=True,
+        with_tests=True,
         limit=args.limit,
     )
     with store_with_dags(dag_id).read() as db:
         dags.require(db, dag_id)
-        print_rows([run_row(found.run) for found in runs.find(db, wanted, with_tests=True)], args.output)
+        print_rows([run_row(found.run) for found in runs.find(db, wanted)], args.output)
 
 
 def state(args: Namespace) -> None:

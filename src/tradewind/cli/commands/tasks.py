@@ -87,7 +87,7 @@ def why(args: Namespace) -> None:
 
 def _latest_run(db: Connection, dag_id: str) -> RunRecord:
     dags.require(db, dag_id)
-    if found := runs.find(db, FindRuns((dag_id,), newest_first=True, limit=1), with_tests=True):
+    if found := runs.find(db, FindRuns((dag_id,), newest_first=True, limit=1, with_tests=True)):
         return found[0].run
     raise NotFound(f"DAG {dag_id!r} has no runs.")
 

@@ -41,6 +41,8 @@ class FindRuns(Request[list[RunInfo]], frozen=True):
     before: datetime | None = None
     newest_first: bool = False
     limit: int | None = None
+    with_tests: bool = False
+    """Otherwise no test run satisfies a sensor, or counts as a run's predecessor."""
 
 
 class FindTasks(Request[list[TaskRecord]], frozen=True):
