@@ -237,3 +237,10 @@ def test_events_that_wait_for_another_asset_are_listed_and_dropped(served, v1, v
     path.unlink()
     wait_for(lambda: v2.get("/dags/both").json()["is_stale"])
     assert v2.delete("/dags/both").status_code == 204
+
+
+def test_sensitive_keys_in_a_conf_are_masked(v2):
+    body = {"dag_run_id": "masked", "logical_date": None, "conf": {"db": {"password": "kelp", "port": 1}}}
+    reply = v2.post("/dags/nightly/dagRuns", json=body).raise_for_status()
+    v2.delete("/dags/nightly/dagRuns/masked").raise_for_status()
+    assert reply.json()["conf"] == {"db": {"password": "***", "port": 1}}
