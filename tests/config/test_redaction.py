@@ -97,3 +97,14 @@ def test_sensitive_keys_at_any_depth(here):
 def test_saving_what_was_shown_keeps_the_secret(stored, edit, wanted):
     assert "t0p" not in hide(stored)
     assert restore(edit(hide(stored)), stored) == wanted
+
+
+@pytest.mark.parametrize("width", range(3, 40))
+def test_a_secret_that_is_wrapped_over_lines(width):
+    secret = "KELP9931ZEBRA4417OTTER"
+    text = f"the key is {secret} today"
+    lines = [text[start : start + width] + "\n" for start in range(0, len(text), width)]
+    assert Redactor([secret]).text("".join(lines)).replace("\n", "") == "the key is *** today"
+    stream = Redactor([secret])
+    output = b"".join([*(stream.feed(line.encode()) for line in lines), stream.flush()]).decode()
+    assert output.replace("\n", "") in {f"the key is {start} today" for start in ("***", "K", "KE", "KEL")}

@@ -1,8 +1,9 @@
 """Finds many byte strings at once, in a set that keeps growing."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 Span = tuple[int, int]
@@ -13,6 +14,8 @@ _COMPILE_COST = 5_000_000
 _FEW = 4
 _HEAD = 16
 _LONG_SEARCH = 200
+_SHORTEST_WRAPPED = 8
+"""A shorter pattern could be made up by the end of one line and the start of the next."""
 
 
 class Matcher:
@@ -67,6 +70,29 @@ class Matcher:
         if self._automaton:
             found += [match[1:] for match in self._automaton.find_matches_as_indexes(data, overlapping=True)]
         return sorted(found)
+
+    def spans_across_lines(self, data: bytes) -> list[Span]:
+        """Also the matches that line breaks have cut in pieces."""
+        found = self.spans(data)
+        if self._longest < _SHORTEST_WRAPPED or data.find(b"\n", 0, -1) < 0:
+            return found
+        unwrapped = self.spans(data.replace(b"\n", b""))
+        if not (unwrapped := [(begin, end) for begin, end in unwrapped if end - begin >= _SHORTEST_WRAPPED]):
+            return found
+        breaks = list(accumulate(map(len, data.split(b"\n")[:-1])))
+        wrapped = {
+            (begin + bisect_right(breaks, begin), end + bisect_left(breaks, end)) for begin, end in unwrapped
+        }
+        return sorted(wrapped.union(found))
+
+    def open_end_across_lines(self, data: bytes) -> tuple[int, int]:
+        """As `open_end`, with line breaks passed over. Also gives how much of a pattern is there."""
+        tail = data[-2 * self._longest - 1 :].replace(b"\n", b"")
+        start, left = len(data), (length := len(tail) - self.open_end(tail))
+        while left:
+            start -= 1
+            left -= data[start : start + 1] != b"\n"
+        return start, length
 
     @cached_property
     def _joined(self) -> bytes:

@@ -12,6 +12,7 @@ MASK = "***"
 SHORTEST_SECRET = 3
 _SHORTEST_LINE = 6
 _NOT_SECRET = frozenset({"true", "false", "none", "null", MASK})
+_TELLING_START = 4
 _NO_SECRETS = Matcher()
 
 
@@ -54,7 +55,7 @@ class Redactor:
         self._matcher = _NO_SECRETS
         self._held = b""
         self._already_masked = 0
-        """How many of the held bytes belong to a secret whose mask has been given out."""
+        """How many of the held bytes have been given out already, as they are or as a mask."""
         self.add(secrets)
 
     def copy(self) -> "Redactor":
@@ -88,7 +89,7 @@ class Redactor:
 
     def text(self, text: str) -> str:
         data = _encoded(text)
-        return _masked(data, self._matcher.spans(data), 0, len(data))[0].decode()
+        return _masked(data, self._matcher.spans_across_lines(data), 0, len(data))[0].decode()
 
     def found_in(self, text: str) -> list[str]:
         """The secrets in it, as it spells them."""
@@ -110,15 +111,19 @@ class Redactor:
             return MASK
         return self.text(value) if isinstance(value, str) else value
 
-    def _release(self, data: bytes, stop: int) -> bytes:
-        output, end = _masked(data, self._matcher.spans(data), self._already_masked, stop)
-        self._held, self._already_masked = data[stop:], end - stop
+    def _release(self, data: bytes, stop: int, keep_from: int) -> bytes:
+        output, end = _masked(data, self._matcher.spans_across_lines(data), self._already_masked, stop)
+        self._held, self._already_masked = data[keep_from:], end - keep_from
         return output
 
     def feed(self, chunk: bytes) -> bytes:
         """The next part of a stream. An end that may be the start of a secret is held back."""
         data = self._held + chunk
-        return self._release(data, self._matcher.open_end(data))
+        stop = self._matcher.open_end(data)
+        wrapped_from, length = self._matcher.open_end_across_lines(data)
+        keep_from = min(stop, wrapped_from)
+        # Many lines end as some secret starts. Those go out now, and only the rest of a secret is dropped.
+        return self._release(data, stop if length < _TELLING_START else keep_from, keep_from)
 
     def flush(self) -> bytes:
-        return self._release(self._held, len(self._held))
+        return self._release(self._held, len(self._held), len(self._held))
