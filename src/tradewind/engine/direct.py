@@ -37,7 +37,7 @@ class DirectLink:
         store = self._store or self._configured(paths.store_url())
         kind = type(request)
         if isinstance(request, FindRuns) and not self._is_in_task:
-            request = replace(request, with_tests=True)
+            request = replace(request, with_tests=True)  # type: ignore[arg-type]
         # Through the encoding both ways, so that values arrive as they do from a runner.
         request = msgpack.decode(encode(request), type=kind)
         with store.write() if kind in WRITES else store.read() as db:
